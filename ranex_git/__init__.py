@@ -1,0 +1,1 @@
+"""A git-native pre-merge gate."""

@@ -1,0 +1,3 @@
+from ranex_git.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Running a claim on a private checkout, and reading what it reported."""

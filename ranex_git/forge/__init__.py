@@ -1,0 +1,1 @@
+"""Commit statuses and branch protection on GitHub, GitLab and Gitea."""

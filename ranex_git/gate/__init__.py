@@ -1,0 +1,1 @@
+"""Use cases: gather inputs, judge, run, review, merge, replay and audit."""

@@ -1,0 +1,1 @@
+"""The pure evaluator: facts in, outcome, causes and proof out."""

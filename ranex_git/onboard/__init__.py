@@ -1,0 +1,1 @@
+"""Setting a repository up: the first policy, hooks and diagnosis."""

@@ -1,0 +1,1 @@
+"""From the bytes of `.ranex/policy.yaml` to a typed policy."""

@@ -1,0 +1,1 @@
+"""Signed records: envelopes, SSH signatures and admission."""

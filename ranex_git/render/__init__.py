@@ -1,0 +1,1 @@
+"""Text, JSON, Markdown, HTML and Prolog, all from the verdict object."""

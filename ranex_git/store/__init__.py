@@ -1,0 +1,1 @@
+"""Git access: objects, refs, notes and their transport."""

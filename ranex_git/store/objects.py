@@ -1,0 +1,146 @@
+"""Reading git objects through one `cat-file` process, and parsing them."""
+
+import hashlib
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ranex_git.errors import RanexError
+from ranex_git.store.git import Git
+
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+ZERO = "0" * 40
+FOLDER_MODE = b"40000"
+FILE_MODES = (b"100644", b"100755", b"100664")
+MAX_OBJECT_BYTES = 64 << 20
+
+_ENTRY = re.compile(rb"([0-7]+) ([^\0]+)\0(.{20})", re.DOTALL)
+_COMMIT = re.compile(rb"tree ([0-9a-f]{40})\n((?:parent [0-9a-f]{40}\n)*)")
+_PIPELINE_BYTES = 4096  # the least that a pipe holds, so writing a batch never blocks
+_REPAIR = "run `git fsck`, then fetch the object again from a remote"
+
+Entries = Mapping[bytes, tuple[bytes, bytes]]  # name to mode and binary id
+
+
+class Info(NamedTuple):
+    id: str
+    kind: str
+    size: int
+
+
+class Commit(NamedTuple):
+    id: str
+    tree: str
+    parents: tuple[str, ...]
+
+
+def object_id(kind: str, content: bytes) -> str:
+    return hashlib.sha1(b"%s %d\0%s" % (kind.encode(), len(content), content)).hexdigest()
+
+
+def parse_tree(content: bytes) -> Entries:
+    entries = {}
+    end = 0
+    # Anchored at each step: searching through a malformed tree would take quadratic time.
+    while end < len(content):
+        match = _ENTRY.match(content, end)
+        if not match or match[2] in entries:
+            raise RanexError("a tree object is malformed", _REPAIR)
+        mode, name, oid = match.groups()
+        entries[name] = (mode.lstrip(b"0"), oid)
+        end = match.end()
+    return entries
+
+
+def format_tree(entries: Entries) -> bytes:
+    ordered = sorted(entries.items(), key=lambda e: e[0] + b"/" * (e[1][0] == FOLDER_MODE))
+    return b"".join(b"%s %s\0%s" % (mode, name, oid) for name, (mode, oid) in ordered)
+
+
+def parse_commit(oid: str, content: bytes) -> Commit:
+    match = _COMMIT.match(content)
+    if not match:
+        raise RanexError(f"commit {oid} is malformed", _REPAIR)
+    return Commit(oid, match[1].decode(), tuple(match[2].decode().split()[1::2]))
+
+
+class Objects:
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._start()
+        self._trees: dict[str, Entries] = {}
+        self._commits: dict[str, Commit] = {}
+
+    def _start(self) -> None:
+        self._process, self._input = self._git.converse("cat-file", "--batch-command")
+
+    def _restart(self) -> str:
+        self._input.close()
+        error = self._process.stop().error
+        self._start()
+        return error
+
+    def _ask(self, command: bytes, names: Sequence[str]) -> None:
+        if any("\n" in name or "\0" in name for name in names):
+            raise RanexError(f"{names[0]!r} is not a revision")
+        try:
+            self._input.write(b"".join(b"%s %s\n" % (command, os.fsencode(n)) for n in names))
+        except BrokenPipeError:
+            raise self._died() from None
+
+    def _died(self) -> RanexError:
+        return RanexError(f"git cannot read the repository: {self._restart()}", _REPAIR)
+
+    def _header(self) -> Info | None:
+        line = self._process.out.readline()
+        if not line:
+            raise self._died()
+        if line.endswith((b" missing\n", b" ambiguous\n", b" submodule\n")):
+            return None
+        oid, kind, size = line.decode().split()
+        return Info(oid, kind, int(size))
+
+    def look_up(self, *names: str) -> list[Info | None]:
+        """What each revision names, or None."""
+        if len(names) > 1 and sum(len(name) * 4 + 6 for name in names) > _PIPELINE_BYTES:
+            half = len(names) // 2
+            return self.look_up(*names[:half]) + self.look_up(*names[half:])
+        self._ask(b"info", names)
+        return [self._header() for _ in names]
+
+    def resolve(self, name: str) -> str | None:
+        (info,) = self.look_up(name)
+        return info.id if info else None
+
+    def read(self, oid: str, kind: str, limit: int = MAX_OBJECT_BYTES, what: str = "") -> bytes:
+        """An object that must exist. A missing one is an error, never an empty answer."""
+        self._ask(b"contents", [oid])
+        info = self._header()
+        what = what or f"{kind} {oid}"
+        if info is None:
+            raise RanexError(f"{what} is missing from the repository, or corrupt", _REPAIR)
+        if info.kind != kind or info.size > limit:
+            self._restart()
+            if info.kind != kind:
+                raise RanexError(f"{what} is a {info.kind}, not a {kind}")
+            raise RanexError(f"{what} has {info.size:,} bytes; the limit is {limit:,}")
+        content = self._process.out.read(info.size)
+        if self._process.out.read(1) != b"\n":
+            raise self._died()
+        # Git does not check what it unpacks against the name that it is stored under.
+        if object_id(kind, content) != info.id:
+            raise RanexError(f"{what} is corrupt", _REPAIR)
+        return content
+
+    def tree(self, oid: str) -> Entries:
+        if oid not in self._trees:
+            if len(self._trees) > 2048:
+                self._trees.clear()
+            self._trees[oid] = parse_tree(self.read(oid, "tree"))
+        return self._trees[oid]
+
+    def commit(self, oid: str) -> Commit:
+        if oid not in self._commits:
+            self._commits[oid] = parse_commit(oid, self.read(oid, "commit"))
+        return self._commits[oid]
