@@ -1,0 +1,1 @@
+"""Reading JUnit XML, TAP and SARIF reports into test ids."""
