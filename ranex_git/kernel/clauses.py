@@ -8,7 +8,7 @@ Value = str | int
 Bindings = tuple[Value | None, ...]  # None: unbound
 
 _CLAUSE = re.compile(r"^([a-z]\w*)[^.]*\.", re.MULTILINE)
-_MEANING = re.compile(r"^%! (\w+)(?:\((.*?)\))?: (.*)", re.MULTILINE)
+_MEANING = r"(?m)^%! (\w+)(?:\((.*?)\))?: (.*)"
 _TOKEN = re.compile(r"\w+|'[^']*'|[:\\>][-+=]*|\S")
 COMPARISONS = (">", ">=", "\\==")
 
@@ -31,6 +31,7 @@ class Goal(NamedTuple):
     name: str
     slots: tuple[int, ...]
     inner: tuple["Goal", ...] = ()
+    named: tuple[int, ...] | None = None  # if a call has a `_`, the places of its other arguments
 
 
 class Clause(NamedTuple):
@@ -49,6 +50,7 @@ class _Parser:
         self._tokens: list[str] = ["", *reversed(_TOKEN.findall(text))]
         self._slots: dict[str, int] = {}
         self._start: list[Value | None] = []
+        self._anonymous: set[int] = set()
 
     def _take(self, token: str) -> bool:
         return self._tokens[-1] == token and bool(self._tokens.pop())
@@ -59,7 +61,9 @@ class _Parser:
 
     def _slot(self) -> int:
         token = self._tokens.pop()
-        if token in self._slots and token != "_":
+        if token == "_":
+            self._anonymous.add(len(self._start))
+        elif token in self._slots:
             return self._slots[token]
         first = token[:1]
         if first == "_" or first.isupper():
@@ -102,7 +106,11 @@ class _Parser:
         if len(self._tokens) > 2 and self._tokens[-2] in COMPARISONS:
             left, operator, right = self._slot(), self._tokens.pop(), self._slot()
             return Goal(Step.TEST, operator, (left, right))
-        return self._call()
+        call = self._call()
+        if self._anonymous.isdisjoint(call.slots):
+            return call
+        named = [place for place, slot in enumerate(call.slots) if slot not in self._anonymous]
+        return Goal(call.step, call.name, call.slots, (), tuple(named))
 
     def clause(self) -> Clause:
         head = self._call()
@@ -134,5 +142,5 @@ class Program:
         """Each predicate's parameters, and the sentence that its `%!` line gives it."""
         return {
             name: (tuple(parameters.split(", ")) if parameters else (), sentence)
-            for name, parameters, sentence in _MEANING.findall(self.text)
+            for name, parameters, sentence in re.findall(_MEANING, self.text)
         }

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import TypedDict, TypeVar, assert_never
 
-from ranex_git.kernel.evaluate import Cause, Evaluation
+from ranex_git.kernel.evaluate import Cause, Decision, Evaluation
 from ranex_git.kernel.facts import NO_INTENT, rewrite_kind, shortfall_label
+from ranex_git.kernel.inputs import ReviewTerms
 from ranex_git.kernel.records import Body, Listing, Review, Run, Signed, Submission, Unknown
 
 B = TypeVar("B", bound=Body)
@@ -74,6 +75,15 @@ def _listed(names: Iterable[str]) -> list[Listing]:
     return [Listing(0, tuple(names))]
 
 
+def _per_run(parts: Iterable[tuple[str, Listing]]) -> Iterable[Listing]:
+    """The shortfalls of one run share no test, so their sizes add up."""
+    whole: dict[str, Listing] = {}
+    for run, part in parts:
+        size, sample, _ = whole.get(run, Listing())
+        whole[run] = Listing(size + part.size, sample + part.sample)
+    return whole.values()
+
+
 def _whose(records: Iterable[Signed[Body]]) -> Detail:
     found = list(records)
     return {
@@ -87,12 +97,12 @@ def unexcused(evaluation: Evaluation, claim: str) -> list[tuple[str, Listing, Li
     decision, labels = evaluation.decision, evaluation.labels
     if decision.holds("complete_run", claim, None):
         return []
-    return [
+    return sorted(
         (shortfall.run, shortfall.skipped, shortfall.vanished)
-        for shortfall in evaluation.evidence.shortfalls
+        for shortfall in set(evaluation.evidence.shortfalls)
         if decision.holds("result", labels[shortfall.run], claim, "passed")
         and not decision.holds("excused", shortfall_label(shortfall.run, shortfall.excuses, labels))
-    ]
+    )
 
 
 def _failed_claim(evaluation: Evaluation, claim: str) -> Detail:
@@ -110,18 +120,21 @@ def _failed_claim(evaluation: Evaluation, claim: str) -> Detail:
             detail["report"] = run.report
     _names(detail, (run.body.modified for run in runs), "modified")
     _names(detail, (run.body.failed for run in runs), "failed")
-    _names(detail, (skipped for _, skipped, _ in lacking), "skipped")
-    _names(detail, (vanished for _, _, vanished in lacking), "vanished")
+    _names(detail, _per_run((run, skipped) for run, skipped, _ in lacking), "skipped")
+    _names(detail, _per_run((run, vanished) for run, _, vanished in lacking), "vanished")
+    return detail | _unapproved(evaluation, claim)
+
+
+def _unapproved(evaluation: Evaluation, claim: str) -> Detail:
+    decision = evaluation.decision
     waiting = [
         record.id
         for label, record in evaluation.records.items()
         if getattr(record.body, "claim", None) == claim
-        and decision.holds("excuses", label, None)
+        and decision.holds("granted", label, None)
         and not decision.holds("stands", label)
     ]
-    if waiting:
-        detail["unapproved_excuses"] = sorted(waiting)
-    return detail
+    return {"unapproved_excuses": sorted(waiting)[:SAMPLE]} if waiting else {}
 
 
 def _vetoed(evaluation: Evaluation, by: Iterable[str]) -> Detail:
@@ -153,23 +166,28 @@ def _gaps(evaluation: Evaluation) -> Detail:
     return detail
 
 
+def _wanted(decision: Decision, terms: ReviewTerms, intent: str) -> Detail:
+    detail: Detail = {"by": sorted(terms.by)}
+    if intent != NO_INTENT:
+        detail["intent"] = intent
+    if not decision.holds("accepted", terms.gate, intent):
+        return detail | {"missing": "intent" if intent == NO_INTENT else "acceptance"}
+    approvals = len(decision.values("approver", terms.gate, intent, None))
+    return detail | {"missing": "approval", "approvals": approvals, "needed": terms.quorum}
+
+
 def _open_review(evaluation: Evaluation) -> Detail:
+    """What is missing first: the submission, then an acceptable intent, then approvals."""
     decision = evaluation.decision
-    detail = _gaps(evaluation)
-    detail["missing"] = "submission"
-    for terms in evaluation.gate.reviews:
-        for intent in decision.values("submitted", None):
-            if decision.holds("agreed", terms.gate, intent):
-                continue
-            if intent != NO_INTENT:
-                detail["intent"] = intent
-            detail["by"] = sorted(terms.by)
-            if not decision.holds("accepted", terms.gate, intent):
-                detail["missing"] = "intent" if intent == NO_INTENT else "acceptance"
-                return detail
-            approvals = len(decision.values("approver", terms.gate, intent, None))
-            detail.update({"missing": "approval", "approvals": approvals, "needed": terms.quorum})
-    return detail
+    wanted = [
+        _wanted(decision, terms, intent)
+        for terms in sorted(evaluation.gate.reviews)
+        for intent in decision.values("submitted", None)
+        if not decision.holds("agreed", terms.gate, intent)
+    ]
+    if not wanted:
+        return _gaps(evaluation) | {"missing": "submission"}
+    return _gaps(evaluation) | min(wanted, key=lambda detail: detail["missing"] == "approval")
 
 
 def _open_protect(evaluation: Evaluation) -> Detail:
@@ -194,7 +212,8 @@ def _failed(evaluation: Evaluation, name: str) -> Detail:
         return detail
     if name == "history" and (update := subject.update):
         kind = rewrite_kind(update)
-        return {"update": kind, "ref": update.ref, "old": update.old, "new": update.new}
+        detail = {"update": kind, "ref": update.ref, "old": update.old, "new": update.new}
+        return detail | _unapproved(evaluation, name)
     if name == "policy":
         return {"policy": str(subject.policy), "error": subject.policy_error}
     return _failed_claim(evaluation, name)
@@ -205,12 +224,13 @@ def _open(evaluation: Evaluation, name: str) -> Detail:
         return _open_review(evaluation)
     if name == "protect":
         return _open_protect(evaluation)
-    detail: Detail = {}
-    if base := dict(evaluation.evidence.unlisted).get(name):
-        detail["baseline"] = base
-    if excused := signed(
-        evaluation, evaluation.decision.values("result", None, name, "failed"), Run
+    decision = evaluation.decision
+    detail = _unapproved(evaluation, name)
+    if any(
+        not decision.holds("excused", tests) for tests in decision.values("unlisted", name, None)
     ):
+        detail["baseline"] = dict(evaluation.evidence.unlisted)[name]
+    if excused := signed(evaluation, decision.values("result", None, name, "failed"), Run):
         detail["excused"] = _whose(excused)["records"]
     return detail
 
@@ -228,13 +248,14 @@ def _differences(evaluation: Evaluation, name: str) -> list[str]:
                 found.add("target")
             elif body.binding.base_tree != subject.base_tree and body.binding.tree == subject.tree:
                 found.add("base")
-            elif (body.binding.intent or NO_INTENT) not in intents:
+            elif intents and (body.binding.intent or NO_INTENT) not in intents:
                 found.add("intent")
     return sorted(found)
 
 
 def _stale(evaluation: Evaluation, name: str) -> Detail:
-    earlier = min((e for e in evaluation.evidence.earlier if e.claim == name), key=lambda e: e.tree)
+    found = (e for e in evaluation.evidence.earlier if e.claim == name)
+    earlier = min(found, key=lambda e: (e.tree, e.record.id))
     body = earlier.record.body
     if isinstance(body, Run):
         return {"tree": earlier.tree, "result": "passed" if body.passed else "failed"}
@@ -277,5 +298,5 @@ def detail(evaluation: Evaluation, name: str | None, cause: Cause) -> Detail:
         case Cause.UNCLASSIFIED:
             unknown = unclassified(evaluation)
             return _whose(unknown) | {"kinds": sorted({r.body.kind for r in unknown})[:SAMPLE]}
-        case _:
+        case _:  # pragma: no cover
             assert_never(cause)

@@ -6,16 +6,17 @@ that way, and two verdicts of the same shape have the same facts.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import assert_never
+from typing import assert_type
 
 from ranex_git.kernel.clauses import Value
-from ranex_git.kernel.inputs import Approvers, Evidence, Requirements, Subject
+from ranex_git.kernel.inputs import Approvers, Coverage, Evidence, Requirements, Subject
 from ranex_git.kernel.interpreter import Fact
 from ranex_git.kernel.records import (
     Acceptance,
     Binding,
     Excuse,
     Record,
+    Refusal,
     Review,
     Run,
     Submission,
@@ -68,6 +69,8 @@ def _gate_facts(gate: Requirements, subject: Subject) -> Iterator[Fact]:
     for terms in gate.reviews:
         yield _fact("review_rule", terms.gate, terms.quorum)
         yield from (_fact("judge", terms.gate, principal) for principal in terms.by)
+        if not terms.binds_change:
+            yield _fact("binds_tree", terms.gate)
         if terms.intent_required:
             yield _fact("needs_intent", terms.gate)
     for rule in gate.protected:
@@ -102,13 +105,11 @@ def _bound_facts(
 
 
 def _review_facts(
-    record: str, review: Review, evidence: Evidence, labels: Labels
+    label: str, review: Review, coverage: Coverage | None, labels: Labels
 ) -> Iterator[Fact]:
-    label = labels[record]
     if review.rejects:
         yield _fact("rejects", label)
     yield from (_fact("saw", label, labels[excuse]) for excuse in review.saw if excuse in labels)
-    coverage = next((c for c in evidence.coverage if c.review == record), None)
     if coverage:
         yield _fact("coverage", label, coverage.unchecked.size, len(review.not_checked))
     lost = Counter(criterion for criterion, _ in coverage.dangling) if coverage else Counter()
@@ -136,21 +137,16 @@ def _record_facts(
         case Run():
             definition = _definition(gate, body.claim, body.definition, body.commit)
             yield _fact("run", label, body.claim, definition, "passed" if body.passed else "failed")
-        case Submission():
+        case Submission() | Review():
             yield from _bound_facts(label, body, subject, labels)
-        case Review():
-            yield from _bound_facts(label, body, subject, labels)
-            yield from _review_facts(record.id, body, evidence, labels)
         case Excuse():
             yield from _excuse_facts(label, body, evidence, subject, labels)
         case Acceptance():
             yield _fact("accepts", label, body.intent)
         case Unknown():
             yield _fact("unknown", label)
-        case Unlisted():
-            pass
         case _:
-            assert_never(body)
+            assert_type(body, Unlisted)
 
 
 def _summary_facts(evidence: Evidence, labels: Labels) -> Iterator[Fact]:
@@ -160,6 +156,7 @@ def _summary_facts(evidence: Evidence, labels: Labels) -> Iterator[Fact]:
         yield from (_fact("excuses", labels[excuse], tests) for excuse in shortfall.excuses)
     yield from (_fact("unlisted", claim, f"list for {claim}") for claim, _ in evidence.unlisted)
     for intent in evidence.intents:
+        yield _fact("intent", intent.id)
         yield from (_fact("criterion", intent.id, criterion) for criterion in intent.criteria)
         if intent.outside is not None:
             yield _fact("scope", intent.id, intent.outside.size)
@@ -172,7 +169,11 @@ def _rejection_facts(gate: Requirements, evidence: Evidence) -> Iterator[Fact]:
     for rejection in evidence.rejections:
         if rejection.claim in known:
             yield _fact("rejected", rejection.claim)
-        if rejection.approval and rejection.signer:
+        if (
+            rejection.approval
+            and rejection.signer
+            and rejection.reason is Refusal.DISALLOWED_SIGNER
+        ):
             yield _fact("refused_approval", rejection.signer)
     if nameless := {r.id for r in evidence.rejections if r.claim is None}:
         yield _fact("nameless", len(nameless))
@@ -188,6 +189,10 @@ def facts(
         *_summary_facts(evidence, labels),
         *_rejection_facts(gate, evidence),
     }
+    coverage = {measured.review: measured for measured in evidence.coverage}
     for record in evidence.records:
         found.update(_record_facts(record, gate, evidence, subject, labels))
+        if isinstance(record.body, Review):
+            label = labels[record.id]
+            found.update(_review_facts(label, record.body, coverage.get(record.id), labels))
     return tuple(sorted(found))

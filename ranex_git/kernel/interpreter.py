@@ -1,6 +1,6 @@
 """Decide mode: the answers to a goal, in the order that Prolog finds them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ranex_git.kernel.clauses import Bindings, Clause, Goal, Program, Step, Value
 
@@ -41,6 +41,7 @@ class Solver:
             self._facts.setdefault(name, []).append(values)
         self._indexes: dict[tuple[str, tuple[int, ...]], dict[Bindings, list[Bindings]]] = {}
         self._answers: dict[tuple[str, Bindings], Sequence[Bindings]] = {}
+        self._firsts: dict[tuple[Goal, Bindings], Sequence[Bindings]] = {}
 
     def ask(self, name: str, *pattern: Value | None) -> Sequence[Bindings]:
         """The distinct ways to fill in the pattern's Nones."""
@@ -64,43 +65,66 @@ class Solver:
     def _derive(self, name: str, pattern: Bindings) -> Sequence[Bindings]:
         answers: dict[Bindings, None] = {}
         for clause in self.program.clauses(name):
-            reached, envs = self.attempt(clause, pattern)
-            if reached == len(clause.body):
-                answers.update({tuple([env[s] for s in clause.head]): None for env in envs})
+            start = unify(clause.start, clause.head, pattern)
+            for env in () if start is None else self._solve_all(clause.body, start):
+                if None not in pattern:
+                    return (pattern,)
+                answers[tuple([env[slot] for slot in clause.head])] = None
         return list(answers)
 
-    def attempt(self, clause: Clause, pattern: Bindings) -> tuple[int, list[Bindings]]:
-        """How many of a clause's goals can hold together, and the bindings that get that far.
+    def attempt(self, clause: Clause, pattern: Bindings) -> tuple[int, Bindings | None]:
+        """How many of a clause's goals can hold together, and the first bindings that get so far.
 
         There are no bindings when the head does not match.
         """
         start = unify(clause.start, clause.head, pattern)
-        if start is None:
-            return 0, []
-        envs = [start]
-        for reached, goal in enumerate(clause.body):
-            further = [after for env in envs for after in self.solve(goal, env)]
-            if not further:
-                return reached, envs
-            envs = further
-        return len(clause.body), envs
+        if start is not None:
+            for reached in range(len(clause.body), 0, -1):
+                for env in self._solve_all(clause.body[:reached], start):
+                    return reached, env
+        return 0, start
 
-    def solve(self, goal: Goal, env: Bindings) -> list[Bindings]:
+    def _solve_all(self, goals: tuple[Goal, ...], env: Bindings) -> Iterator[Bindings]:
+        if not goals:
+            yield env
+            return
+        for after in self.solve(goals[0], env):
+            yield from self._solve_all(goals[1:], after)
+
+    def _rows(self, goal: Goal, pattern: Bindings) -> Sequence[Bindings]:
+        """Answers that differ only at a `_` lead to the same place, so the first stands for all."""
+        rows = self.ask(goal.name, *pattern)
+        if goal.named is None or len(rows) < 2:
+            return rows
+        if (goal, pattern) not in self._firsts:
+            firsts: dict[Bindings, Bindings] = {}
+            for row in rows:
+                firsts.setdefault(tuple([row[place] for place in goal.named]), row)
+            self._firsts[goal, pattern] = list(firsts.values())
+        return self._firsts[goal, pattern]
+
+    def holds(self, goal: Goal, env: Bindings) -> bool:
+        return next(self.solve(goal, env), None) is not None
+
+    def solve(self, goal: Goal, env: Bindings) -> Iterator[Bindings]:
         """The extensions of `env` under which a goal holds."""
-        match goal.step:
-            case Step.RULE | Step.FACT:
-                answers = self.ask(goal.name, *arguments(goal, env))
-                return [e for row in answers if (e := unify(env, goal.slots, row)) is not None]
-            case Step.NOT:
-                holds = not self.solve(goal.inner[0], env)
-            case Step.FORALL:
-                condition, action = goal.inner
-                holds = all(self.solve(action, case) for case in self.solve(condition, env))
-            case Step.COUNT:
-                each, total = goal.slots
-                found = len({case[each] for case in self.solve(goal.inner[0], env)})
-                counted = unify(env, (total,), (found,))
-                return [] if counted is None else [counted]
-            case Step.TEST:
-                holds = _compare(goal.name, *arguments(goal, env))
-        return [env] if holds else []
+        if goal.step is Step.RULE:
+            for row in self._rows(goal, arguments(goal, env)):
+                if (after := unify(env, goal.slots, row)) is not None:
+                    yield after
+        elif goal.step is Step.COUNT:
+            each, total = goal.slots
+            found = len({case[each] for case in self.solve(goal.inner[0], env)})
+            if (after := unify(env, (total,), (found,))) is not None:
+                yield after
+        elif self._passes(goal, env):
+            yield env
+
+    def _passes(self, goal: Goal, env: Bindings) -> bool:
+        """The goals that bind nothing."""
+        if goal.step is Step.NOT:
+            return not self.holds(goal.inner[0], env)
+        if goal.step is Step.FORALL:
+            condition, action = goal.inner
+            return all(self.holds(action, case) for case in self.solve(condition, env))
+        return _compare(goal.name, *arguments(goal, env))
