@@ -65,7 +65,7 @@ def _unknown_key(path: Path, table: dict[str, Any], known: list[str]) -> Problem
     key = next(key for key in table if key not in known)
     if key != key.strip():
         return (*path, key), "has odd spaces around its key", "indent with plain spaces"
-    fix = suggest(key, known, f"check its indentation; the keys here are {', '.join(known)}")
+    fix = suggest(key, known, f"remove it or move it; the keys here are {', '.join(known)}")
     return (*path, key), "unknown key", fix
 
 

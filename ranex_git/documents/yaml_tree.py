@@ -1,5 +1,6 @@
 """Building a tree from YAML's events, so that limits hold before anything large is made."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +10,15 @@ from ranex_git.documents.tree import MAX_DEPTH, MAX_VALUES, Bare, Fault, Items, 
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _QUOTE = "put the value in quotes"
+_TOO_DEEP = f"is nested more than {MAX_DEPTH} deep", "flatten it"
 _CURLY = "\u2018\u2019\u201c\u201d\u201e"
+_HABITS = (
+    (r"^ *\t", "is indented with a tab, which YAML forbids", "indent with spaces"),
+    (r"^ *\xa0|[:-]\xa0", "has a no-break space", "replace it with a plain space"),
+    (r"^```", "has a Markdown code fence", "keep only what is inside the fence"),
+    (r"^ *(//|/\*)", "has a comment that neither JSON nor YAML allows", "remove the comment"),
+    (r"^ *\w+:[^\s:]++\Z", "has no space after its key", "write `key: value`"),
+)
 
 
 def _line(event: Any) -> int:
@@ -54,7 +63,7 @@ class _Builder:
             self._count(event, 0, len(event.value))
             value: Any = _scalar(event)
         elif depth >= MAX_DEPTH:
-            raise Fault(_line(event), f"is nested more than {MAX_DEPTH} deep", "flatten it")
+            raise Fault(_line(event), *_TOO_DEEP)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = self._items(depth + 1)
         else:
@@ -118,19 +127,26 @@ def _merge(table: Table) -> None:
             table.lines.setdefault(key, source.lines[key])
 
 
+def _habit(text: str, line: int) -> Fault | None:
+    """A common slip on the line where the parser gave up, or on the one before."""
+    first = max(line - 1, 1)
+    for number, content in enumerate(text.split("\n", line)[first - 1 : line], first):
+        for pattern, message, fix in _HABITS:
+            if re.search(pattern, content):
+                return Fault(number, message, fix)
+    return None
+
+
 def _syntax_fault(error: yaml.MarkedYAMLError, text: str) -> Fault:
     marks = [mark for mark in (error.context_mark, error.problem_mark) if mark]
     unfinished = "simple key" in str(error.context) or "end of stream" in str(error.problem)
-    lines = text.rstrip("\n").split("\n")
-    index = min(marks[0 if unfinished else -1].line, len(lines) - 1)
-    line, said = lines[index], f"{error.problem} {error.context or ''}".strip()
-    indent = line[: len(line) - len(line.lstrip())]
-    if "\t" in indent:
-        return Fault(index + 1, "is indented with a tab, which YAML forbids", "indent with spaces")
-    if indent.strip(" "):
-        return Fault(index + 1, "is indented with no-break spaces", "indent with plain spaces")
-    if line.startswith("```"):
-        return Fault(index + 1, "has a Markdown code fence", "keep only what is inside the fence")
+    last = text.rstrip("\n").count("\n")
+    index = min(marks[0 if unfinished else -1].line, last)
+    if habit := _habit(text, index + 1):
+        return habit
+    said = f"{error.problem} {error.context or ''}".strip()
+    if "nesting depth" in said:  # libyaml reads ahead, and may reach its own limit first.
+        return Fault(index + 1, *_TOO_DEEP)
     if "alias" in said:
         fix = "put a pattern that starts with `*` in quotes"
     elif "escape" in said or "hexdecimal" in said:

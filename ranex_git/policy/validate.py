@@ -135,6 +135,12 @@ def _command(document: Document, where: Path, command: str | list[str]) -> None:
     lines = command.split("\n") if isinstance(command, str) else command[:1]
     if all(line.strip()[:1] in ("", "#") for line in lines):
         raise document.error(where, "has no command", "write the command to run")
+    if isinstance(command, str) and "\xa0" in command:
+        fix = "replace it with a plain space, or write the command as a list"
+        raise document.error(where, "has a no-break space, where the shell does not split", fix)
+    if isinstance(command, list) and command[0].startswith("-"):
+        fix = "start with the program; put a shell test such as `[ -f x ]` in quotes"
+        raise document.error(where, "is a list that starts with an option", fix)
 
 
 def _environment(document: Document, where: Path, entries: list[str]) -> None:
