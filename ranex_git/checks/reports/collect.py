@@ -123,6 +123,7 @@ def collect(
     for report in reports:
         collector.report(report)
     found = collector.listing
+    scrub = ids.portable(root, scrub)
     # The order in which repeats are numbered: a failure keeps the plain id, and a skipped
     # attempt never takes the id of one that ran.
     groups = (found.failed, found.passed, found.skipped, found.findings)

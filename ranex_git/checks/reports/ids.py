@@ -1,6 +1,7 @@
 """Turning the names in reports into ids: scrubbed, printable, bounded and unique."""
 
 import hashlib
+import os
 import re
 from collections.abc import Callable
 
@@ -26,11 +27,27 @@ def bounded(name: str) -> str:
     return f"{shown[:half]}...{digest}...{shown[-half:]}"
 
 
+def portable(root: str, scrub: Callable[[str], str]) -> Callable[[str], str]:
+    """`scrub`, and then drop the checkout's own path, which differs between runs."""
+    spellings = sorted({os.path.abspath(root), os.path.realpath(root)}, key=len, reverse=True)
+
+    def rewrite(text: str) -> str:
+        text = scrub(text)
+        for spelling in spellings:
+            text = text.replace(spelling + "/", "")
+        return text
+
+    return rewrite
+
+
 def clean(names: list[str], scrub: Callable[[str], str]) -> None:
     """Scrub in place, before anything is cut or escaped: that could disguise a secret."""
     for start in range(0, len(names), _BATCH):
-        batch = scrub("\0".join(names[start : start + _BATCH])).split("\0")
-        if max(map(len, batch)) > MAX_LENGTH or not all(map(str.isprintable, batch)):
+        batch = names[start : start + _BATCH]
+        joined = "\0".join(batch)
+        if (scrubbed := scrub(joined)) != joined:
+            batch = scrubbed.split("\0")
+        if max(map(len, batch)) > MAX_LENGTH or not "".join(batch).isprintable():
             batch = list(map(bounded, batch))
         names[start : start + _BATCH] = batch
 

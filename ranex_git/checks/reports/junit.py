@@ -14,6 +14,7 @@ from ranex_git.checks.reports.listing import (
     Outcome,
     oversized,
 )
+from ranex_git.checks.reports.standins import is_stand_in
 
 MAX_ELEMENTS = 3_000_000  # besides the cases
 MAX_VOCABULARY = 10_000
@@ -38,7 +39,8 @@ class _Suite:
         self.header = header
         self.name = header.get("name", "")
         self.outer = outer
-        self.path = f"{outer}{self.name}::" if named and self.name else outer
+        self.own = f"{outer}{self.name}::" if self.name else outer
+        self.path = self.own if named else outer
         self.names: list[str] = []
         self.outcomes: dict[int, Outcome] = {}  # by index in `names`; the others passed
         self.todo: set[int] = set()
@@ -73,7 +75,10 @@ class _Suite:
             listing.passed += [name for name in dict.fromkeys(self.names) if name not in worst]
         else:
             listing.add((self.names[index], outcome) for index, outcome in outcomes.items())
-            listing.passed += [name for i, name in enumerate(self.names) if i not in outcomes]
+            passed = self.names.copy()
+            for index in outcomes:
+                passed[index] = ""
+            listing.passed += filter(None, passed)
         listing.tests += len(self.names)
 
 
@@ -83,51 +88,54 @@ class _Reader:
         self._spend = listing.budget.spend
         self._suite = _Suite({}, prefix, named=False)
         self._outer: list[_Suite] = []
-        self._depth = self._elements = 0
-        self._in_case = False
+        self._depth = self._elements = 0  # of all but cases, which the budget bounds
+        self._case: Attributes | None = None
+        self._cases = self._characters = 0  # not yet taken from the budget
 
     def start(self, tag: str, attributes: Attributes) -> None:
-        self._depth += 1
-        if self._depth > MAX_DEPTH:
-            raise oversized(f"{MAX_DEPTH} levels of nesting")
-        if ":" in tag:
-            tag = tag.rpartition(":")[2]
-        if tag == "testcase" and self._outer:
-            self._case(attributes)
-        else:
-            self._other(tag, attributes)
-
-    def end(self, tag: str) -> None:
-        self._depth -= 1
-        if tag == "testcase" or tag.endswith(":testcase"):
-            self._in_case = False
-        elif tag.rpartition(":")[2] in _SUITES:
-            self._close_suite()
-
-    def _case(self, attributes: Attributes) -> None:
+        """One call a case, and no more: calls are most of what a large report costs."""
+        if (tag != "testcase" and not tag.endswith(":testcase")) or not self._outer:
+            self._other(tag.rpartition(":")[2], attributes)
+            return
         suite = self._suite
         name, group = attributes.get("name"), attributes.get("classname")
         if not name or name.isspace():
             self._listing.incomplete("has a test with no name, as an interrupted run leaves")
             name = UNNAMED
-        if not group:
-            name = f"{suite.outer}{suite.name}::{name}" if suite.name else suite.outer + name
-        elif group == suite.name:
-            name = f"{suite.outer}{group}::{name}"
+        if not group or group == suite.name:
+            name = suite.own + name
         elif group == name and suite.path != suite.outer:
             name = suite.path + name
         else:
             name = f"{suite.path}{group}::{name}"
-        self._spend(len(name))
         suite.names.append(name)
-        self._in_case = True
+        self._case = attributes
+        self._cases += 1
+        self._characters += len(name)
+        if self._characters > MEGABYTE:
+            self.settle()
         if "status" in attributes or "result" in attributes:
             for key in ("status", "result"):
                 if outcome := _STATUSES.get(attributes.get(key, "").lower()):
                     self._show(outcome)
 
+    def end(self, tag: str) -> None:
+        if tag == "testcase" or tag.endswith(":testcase"):
+            self._case = None
+            return
+        self._depth -= 1
+        if tag.rpartition(":")[2] in _SUITES:
+            self._close_suite()
+
+    def settle(self) -> None:
+        self._spend(self._characters, self._cases)
+        self._cases = self._characters = 0
+
     def _other(self, tag: str, attributes: Attributes) -> None:
         self._elements += 1
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise oversized(f"{MAX_DEPTH} levels of nesting")
         if self._elements > MAX_ELEMENTS:
             raise oversized(f"{MAX_ELEMENTS:,} elements")
         if tag in _SUITES:
@@ -136,9 +144,11 @@ class _Reader:
             raise BadReport(Problem.UNREADABLE, f"is not JUnit XML: it starts with <{tag}>")
         elif tag in _FAILURES:
             self._show(Outcome.FAILED)
+            if self._case and is_stand_in(self._case, attributes):
+                self._suite.mark(Outcome.UNLOADED)
         elif tag == "skipped":
             self._show(Outcome.SKIPPED)
-            if self._in_case and attributes.get("type") == "todo":
+            if self._case is not None and attributes.get("type") == "todo":
                 self._suite.todo.add(len(self._suite.names) - 1)
 
     def _show(self, outcome: Outcome) -> None:
@@ -147,7 +157,7 @@ class _Reader:
             suite.failures += 1
         else:
             suite.skips += 1
-        if self._in_case:
+        if self._case is not None:
             suite.mark(outcome)
         elif outcome is Outcome.FAILED:
             self._listing.add_finding(f"{suite.label}::(suite error)")
@@ -162,11 +172,11 @@ class _Reader:
         self._outer.append(self._suite)
         self._suite = _Suite(header, self._suite.path, named)
         self._spend(len(self._suite.path) + sum(map(len, header.values())))
-        self._in_case = False
+        self._case = None
 
     def _close_suite(self) -> None:
         suite, outer = self._suite, self._outer.pop()
-        self._in_case = False
+        self._case = None
         suite.cases += len(suite.names)
         if suite.declares("failures", "errors") and not suite.failures:
             self._listing.incomplete("declares failures or errors that no test shows")
@@ -196,12 +206,14 @@ def read(file: BinaryIO, prefix: str, listing: Listing) -> None:
     try:
         while chunk := file.read(MEGABYTE):
             parser.Parse(chunk)
+            reader.settle()
             # expat holds an unfinished tag, and every distinct name, in memory.
             if file.tell() - parser.CurrentByteIndex > MAX_TOKEN:
                 raise oversized(f"{MAX_TOKEN // MEGABYTE} MB in one tag")
             if len(vocabulary) > MAX_VOCABULARY:
                 raise oversized(f"{MAX_VOCABULARY:,} kinds of element and attribute")
         parser.Parse(b"", True)
+        reader.settle()
     except expat.ExpatError as error:
         raise BadReport(Problem.UNREADABLE, f"is cut short or is not XML: {error}") from None
     except (LookupError, ValueError) as error:

@@ -20,6 +20,7 @@ class Outcome(IntEnum):
     PASSED = 0
     SKIPPED = 1
     FAILED = 2
+    UNLOADED = 3  # stands in for a file or package that did not load
 
 
 class BadReport(Exception):
@@ -62,7 +63,7 @@ class Listing:
         self.budget = Budget()
 
     def add(self, entries: Iterable[tuple[str, Outcome]]) -> None:
-        lists = (self.passed, self.skipped, self.failed)
+        lists = (self.passed, self.skipped, self.failed, self.findings)
         for name, outcome in entries:
             lists[outcome].append(name)
 

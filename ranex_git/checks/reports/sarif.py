@@ -20,6 +20,8 @@ Json = dict[str, Any]
 
 def _indexed(items: list[Json], index: int | None) -> Json | None:
     """SARIF writes an absent index as -1."""
+    if not isinstance(index, int | None):
+        raise ValueError(f"the index {index!r} is not an integer")
     return items[index] if index is not None and 0 <= index < len(items) else None
 
 

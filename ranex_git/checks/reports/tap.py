@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import BinaryIO
 
 from ranex_git.checks.reports.listing import (
@@ -14,14 +15,17 @@ from ranex_git.checks.reports.listing import (
     Outcome,
     oversized,
 )
+from ranex_git.checks.reports.standins import is_script
 
 MAX_LINES = 5_000_000
+_BATCH = 1 << 16
 
 _POINT = re.compile(r"(not\s+)?ok(?![^\s#-])\s*+(\d{1,18}(?![^\s#-]))?\s*+-?\s*+(.*)").match
 _PLAN = re.compile(r"1\.\.(\d{1,18})\s*+(#.*)?").fullmatch
 # A `#` with text hard on both sides, as in a URL, starts no directive.
 _DIRECTIVE = re.compile(r"(?:(?<!\S)#\s*+|(?<!\\)#\s++)(?:skip|todo)", re.IGNORECASE).search
 _TIME = re.compile(r"(?<!\S)# time=").split
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 _ESCAPE = re.compile(r"\\([\\#])")
 
 
@@ -82,6 +86,12 @@ class _Reader:
             if top.points or top.plan is not None:
                 self.finish()
         return False
+
+    def exited(self) -> None:
+        """node gives an exit code only for a point that stands in for a whole file."""
+        entries = self._streams[-1].entries
+        if entries and entries[-1][1] is Outcome.FAILED and is_script(entries[-1][0]):
+            entries[-1] = (entries[-1][0], Outcome.UNLOADED)
 
     def finish(self) -> None:
         """End a document. Another may follow, as when a script runs two test commands."""
@@ -145,17 +155,18 @@ class _Reader:
             parent.braced = None
 
 
-def _lines(file: io.TextIOBase) -> Iterator[tuple[str, int]]:
-    """Each line that is not blank, with its indentation."""
-    for _ in range(MAX_LINES):
-        line = file.readline(MAX_TOKEN)
-        if not line:
-            return
-        if len(line) == MAX_TOKEN:
+def _lines(file: io.TextIOBase) -> Iterator[list[str]]:
+    """The lines, a batch at a time, without colours."""
+    count = 0
+    while text := file.read(_BATCH):
+        rest = file.readline(MAX_TOKEN)
+        if len(rest) == MAX_TOKEN:
             raise oversized(f"{MAX_TOKEN // MEGABYTE} MB in one line")
-        if text := line.lstrip():
-            yield text.rstrip().replace("\0", "\\x00"), len(line) - len(text)
-    raise oversized(f"{MAX_LINES:,} lines")
+        lines = _COLOUR.sub("", text + rest).replace("\0", "\\x00").split("\n")
+        count += len(lines)
+        if count > MAX_LINES:
+            raise oversized(f"{MAX_LINES:,} lines")
+        yield lines
 
 
 def read(file: BinaryIO, prefix: str, listing: Listing) -> None:
@@ -163,11 +174,16 @@ def read(file: BinaryIO, prefix: str, listing: Listing) -> None:
     after_point = False
     yaml_indent = 0
     with io.TextIOWrapper(file, "utf-8-sig", "backslashreplace") as decoded:
-        for text, indent in _lines(decoded):
+        for line in chain.from_iterable(_lines(decoded)):
+            if not (text := line.strip()):
+                continue
+            indent = line.index(text[0])
             if yaml_indent:
                 if indent >= yaml_indent:
                     if text == "..." and indent == yaml_indent:
                         yaml_indent = 0
+                    elif indent == yaml_indent and text.startswith("exitCode:"):
+                        reader.exited()
                     continue
                 listing.incomplete("has a YAML block that never ends")
                 yaml_indent = 0
