@@ -110,6 +110,8 @@ def test_own_keys_win_over_merged_ones_and_earlier_sources_over_later():
         ("checked: [a\ncomment: x", 2, "brackets from line 1"),
         ("checked: []\ncomment: a: b", 2, "quote a value"),
         ("checked: []\ncomment: \x1b[0m", 2, "U+001B"),
+        ("checked: []\n# hidden\u2028result: FAIL", 2, "U+2028"),
+        ("%TAG !a! b\n---\nchecked: []", 1, "%TAG"),
         ("checked: []\ncomment: é".encode("latin-1") + b"t", 2, "is not UTF-8"),
     ],
 )

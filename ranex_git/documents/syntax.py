@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from ranex_git.documents.tree import MAX_VALUES, Bare, Fault, Path
+from ranex_git.documents.tree import MAX_VALUES, Bare, Fault, Path, line_at
 
 _NOT_IN_YAML = r"\\u[dD][89a-fA-F]..|[\x7f-\x9f\u2028\u2029\ufffe\uffff]"
 
@@ -52,7 +52,7 @@ def _is_json(text: str) -> bool:
 
 def parse(text: str, limit: int) -> Any:
     if marker := re.search(r"^(<{7}|>{7})( |$)", text, re.MULTILINE):
-        line = text.count("\n", 0, marker.start()) + 1
+        line = line_at(text, marker.start())
         raise Fault(line, "has a merge conflict marker", "resolve the conflict")
     if not _is_json(text):
         return _yaml(text, limit)

@@ -33,6 +33,10 @@ class Items(list[Any]):
     lines: list[int]
 
 
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
 def short(text: str) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 

@@ -6,7 +6,16 @@ from typing import Any
 
 import yaml
 
-from ranex_git.documents.tree import MAX_DEPTH, MAX_VALUES, Bare, Fault, Items, Table, quoted
+from ranex_git.documents.tree import (
+    MAX_DEPTH,
+    MAX_VALUES,
+    Bare,
+    Fault,
+    Items,
+    Table,
+    line_at,
+    quoted,
+)
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _QUOTE = "put the value in quotes"
@@ -158,11 +167,19 @@ def _syntax_fault(error: yaml.MarkedYAMLError, text: str) -> Fault:
     return Fault(index + 1, f"is not valid YAML: {said}", fix)
 
 
+def _screen(text: str) -> None:
+    # YAML ends a line, and so a comment, at three characters where editors and diffs do not.
+    bad = yaml.reader.Reader.NON_PRINTABLE.search(text) or re.search("[\x85\u2028\u2029]", text)
+    if bad:
+        message = f"holds the control character U+{ord(bad[0]):04X}"
+        raise Fault(line_at(text, bad.start()), message, "remove it")
+    if tag := re.search("^\ufeff?%TAG", text, re.MULTILINE):  # libyaml is quadratic in these.
+        raise Fault(line_at(text, tag.start()), "has a %TAG directive", "remove it")
+
+
 def parse(text: str, limit: int) -> Any:
     """The one document in `text`. `limit` bounds its size with aliases written out."""
-    if bad := yaml.reader.Reader.NON_PRINTABLE.search(text):
-        message = f"holds the control character U+{ord(bad[0]):04X}"
-        raise Fault(text.count("\n", 0, bad.start()) + 1, message, "remove it")
+    _screen(text)
     documents = _Builder(yaml.parse(text, _LOADER), limit).documents()
     try:
         first, second = next(documents, None), next(documents, None)

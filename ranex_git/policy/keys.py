@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
 
 from ranex_git.documents import Document, located
-from ranex_git.documents.tree import Fault, Path
+from ranex_git.documents.tree import Fault, Path, line_at
 
 TYPES = (
     "ssh-ed25519",
@@ -32,7 +32,7 @@ _PRIVATE = (
 
 def refuse_private(text: str, name: str) -> None:
     if found := re.search(_PRIVATE, text):
-        line = text.count("\n", 0, found.start()) + 1
+        line = line_at(text, found.start())
         fix = f"remove it, and replace the key if this file was committed or shared; {_PASTE}"
         raise located(name, Fault(line, "holds a private key", fix))
 
