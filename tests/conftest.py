@@ -19,7 +19,9 @@ def home(tmp_path, monkeypatch):
         if name.startswith(_DROPPED) and not name.startswith("GIT_SSL_"):
             monkeypatch.delenv(name)
     for name in ("RUSTUP_HOME", "CARGO_HOME"):
-        monkeypatch.setenv(name, os.environ.get(name, os.path.expanduser(f"~/.{name[:-5].lower()}")))
+        monkeypatch.setenv(
+            name, os.environ.get(name, os.path.expanduser(f"~/.{name[:-5].lower()}"))
+        )
     home = tmp_path / "home"
     home.mkdir()
     (home / ".gitconfig").write_text(

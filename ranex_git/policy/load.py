@@ -49,7 +49,10 @@ def _signers(names: Iterable[str], roles: Roles) -> frozenset[str]:
 
 
 def _command(command: str | list[str]) -> tuple[str, ...]:
-    return ("sh", "-c", command) if isinstance(command, str) else tuple(command)
+    if isinstance(command, list):
+        return tuple(command)
+    # Without -e, a script would pass whenever its last line did.
+    return ("sh", "-ec" if "\n" in command.strip() else "-c", command)
 
 
 def _reports(report: Data) -> tuple[Report, ...]:

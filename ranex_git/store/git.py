@@ -11,7 +11,9 @@ from ranex_git.errors import RanexError
 from ranex_git.text import decode
 
 # Replacement refs and grafts would let a repository show one object in place of another.
-_TRUE_OBJECTS = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": "/dev/null/none", "LC_ALL": "C"}
+_TRUE_OBJECTS = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": "/dev/null/none"}
+# Editors set the second, with which a path that we ask about would match nothing.
+_PREDICTABLE = {"LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "0"}
 _SIGPIPE = 13
 _HELD_LOCK = 200
 
@@ -76,7 +78,7 @@ class Git:
 
     def __init__(self, folder: str | None = None, env: Mapping[str, str] | None = None) -> None:
         self._prefix = ["git"] if folder is None else ["git", "-C", folder]
-        self.env = {**(os.environ if env is None else env), **_TRUE_OBJECTS}
+        self.env = {**(os.environ if env is None else env), **_TRUE_OBJECTS, **_PREDICTABLE}
 
     @classmethod
     def elsewhere(cls, folder: str, env: Mapping[str, str] | None = None) -> "Git":

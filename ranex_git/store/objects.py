@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ranex_git.errors import RanexError
@@ -21,6 +21,10 @@ _PIPELINE_BYTES = 4096  # the least that a pipe holds, so writing a batch never 
 _REPAIR = "run `git fsck`, then fetch the object again from a remote"
 
 Entries = Mapping[bytes, tuple[bytes, bytes]]  # name to mode and binary id
+
+
+class TooLarge(RanexError):
+    """An object is past the limit for its use, and was not read."""
 
 
 class Info(NamedTuple):
@@ -71,6 +75,7 @@ class Objects:
         self._start()
         self._trees: dict[str, Entries] = {}
         self._commits: dict[str, Commit] = {}
+        self._found: dict[tuple[str, str], str | None] = {}
 
     def _start(self) -> None:
         self._process, self._input = self._git.converse("cat-file", "--batch-command")
@@ -124,7 +129,7 @@ class Objects:
             self._restart()
             if info.kind != kind:
                 raise RanexError(f"{what} is a {info.kind}, not a {kind}")
-            raise RanexError(f"{what} has {info.size:,} bytes; the limit is {limit:,}")
+            raise TooLarge(f"{what} has {info.size:,} bytes; the limit is {limit:,}")
         content = self._process.out.read(info.size)
         if self._process.out.read(1) != b"\n":
             raise self._died()
@@ -144,3 +149,23 @@ class Objects:
         if oid not in self._commits:
             self._commits[oid] = parse_commit(oid, self.read(oid, "commit"))
         return self._commits[oid]
+
+    def remember(self, commits: Iterable[Commit]) -> None:
+        self._commits.update((commit.id, commit) for commit in commits)
+
+    def entry(self, tree: str, path: str) -> tuple[bytes, str] | None:
+        """The mode and id at a path. None means that it is not there, never that it is lost."""
+        mode, oid = FOLDER_MODE, tree
+        for name in os.fsencode(path).split(b"/"):
+            found = self.tree(oid).get(name) if mode == FOLDER_MODE else None
+            if found is None:
+                return None
+            mode, oid = found[0], found[1].hex()
+        return mode, oid
+
+    def find(self, tree: str, path: str) -> str | None:
+        """The id at a plain path. Git is asked first: it is quicker in a huge folder."""
+        if (tree, path) not in self._found:
+            oid = self.resolve(f"{tree}:{path}") or (self.entry(tree, path) or (b"", None))[1]
+            self._found[tree, path] = oid
+        return self._found[tree, path]

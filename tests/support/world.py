@@ -9,6 +9,10 @@ import yaml
 CHECK = "grep -q good state.txt"
 
 
+def crashed(done):
+    return "Traceback" in done.stderr or "internal error" in done.stderr
+
+
 class Clone:
     def __init__(self, world, path):
         self.world = world
@@ -36,7 +40,7 @@ class Clone:
     def ranex(self, *args, expect=0, **options):
         """Run `git ranex`. `expect` is its exit code, or None for any."""
         done = self.call("git", "ranex", *args, **options)
-        assert "Traceback" not in done.stderr, done.stderr
+        assert not crashed(done), done.stderr
         assert expect in (None, done.returncode), f"{done.returncode}: {done.stdout}{done.stderr}"
         return done
 
@@ -77,7 +81,7 @@ class Clone:
     def blocked(self, *args, **options):
         done = self.push(*args, **options)
         assert done.returncode != 0, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr, done.stderr
+        assert not crashed(done), done.stderr
         return done.stdout + done.stderr
 
     def note(self, rev="HEAD^{tree}", ref="evidence"):

@@ -1,0 +1,1 @@
+"""The click commands. Each parses its arguments, calls a use case and prints the result."""

@@ -1,0 +1,219 @@
+"""Intents, submissions and reviews."""
+
+import sys
+
+import click
+
+from ranex_git import files
+from ranex_git.cli import daily, judging, output, signing
+from ranex_git.cli.commands import options
+from ranex_git.errors import RanexError
+from ranex_git.gate import question, reviewing, selecting, sides, submitting
+from ranex_git.gate.account import standing
+from ranex_git.gate.context import Context
+from ranex_git.gate.pending import Options
+from ranex_git.gate.reviewing import Answer, Hearing
+from ranex_git.gate.selecting import Choice
+from ranex_git.gate.verdict import Verdict
+from ranex_git.kernel.evaluate import Outcome
+from ranex_git.records import keys
+from ranex_git.records.signer import Signer
+from ranex_git.store.objects import object_id
+
+_which_intent = click.option(
+    "--intent", "named", metavar="FILE", help="The intent, or its id. Default: the submitted one."
+)
+_comment = click.option("-m", "--comment", "--reason", default="", metavar="TEXT", help="Why.")
+
+
+@click.group()
+def intent() -> None:
+    """Say what a change must achieve, before it is judged.
+
+    \b
+    Example:
+      git ranex intent accept rate-limit.yaml
+    """
+
+
+@intent.command()
+@click.argument("file")
+@options.key
+@options.as_json
+def accept(file: str, key: str | None, as_json: bool) -> int:
+    """As a reviewer, sign an intent. FILE may be the id of a submitted one.
+
+    \b
+    Example:
+      git ranex intent accept rate-limit.yaml
+    """
+    ctx = Context()
+    head = ctx.repo.commit("HEAD").id
+    side = sides.usual(ctx, head)
+    policy = ctx.policy(question.ruling(ctx, side, head, side.branch).blob, side.branch)
+    signer = Signer(keys.find(ctx.repo.config, key))
+    blob = submitting.accept(ctx, policy, signer, submitting.read_intent(ctx, file))
+    if as_json:
+        output.emit({"intent": blob, "signer": policy.keys[signer.public]})
+    else:
+        output.say([f"{policy.keys[signer.public]} accepted intent {blob}"])
+    return 0
+
+
+@click.command()
+@options.subject
+@click.option("--intent", "named", metavar="FILE", help="The intent, or its id, or `none`.")
+@options.context
+@options.key
+@options.as_json
+def submit(
+    choice: Choice, named: str | None, context: str | None, key: str | None, as_json: bool
+) -> int:
+    """Run what is missing, and sign the change as its author.
+
+    A gate with `review` needs this, as does a change to a protected path. A repaired change keeps
+    its intent. Exits 1 if the verdict is FAIL, and otherwise 0 once it is signed.
+
+    \b
+    Example:
+      git ranex submit --intent rate-limit.yaml
+    """
+    ctx = Context()
+    asked = selecting.select(ctx, choice)
+    before = Verdict(ctx, asked)
+    named = named or submitting.inherited_intent(before)
+    wording = submitting.read_intent(ctx, named) if named not in (None, "none") else None
+    signer = signing.signer(before, key)
+    submitting.submit(daily.proven(ctx, asked, Options(), key), signer, wording, context)
+    after = Verdict(ctx, asked)
+    code = output.report(after, as_json)
+    counts = signer.public in after.terms.policy.keys
+    return 0 if counts and after.outcome is not Outcome.FAIL else code
+
+
+def _hearing(choice: Choice, named: str | None) -> Hearing:
+    verdict = daily.judged(choice)
+    if named in (None, "none"):
+        return Hearing(verdict, named and "")
+    return Hearing(verdict, object_id("blob", submitting.read_intent(verdict.ctx, str(named))))
+
+
+def _conclude(hearing: Hearing, review: str, as_json: bool) -> int:
+    """0 if the review counts, for or against. Otherwise the verdict's own code."""
+    after = Verdict(hearing.verdict.ctx, hearing.verdict.question)
+    code = output.report(after, as_json)
+    admitted = review in after.evaluation.labels
+    return 0 if admitted and standing(after, review) in ("approval", "rejection") else code
+
+
+def _sign(
+    hearing: Hearing, answer: Answer, key: str | None, context: str | None, as_json: bool
+) -> int:
+    signed = hearing.sign(signing.signer(hearing.verdict, key), answer, context)
+    return _conclude(hearing, signed, as_json)
+
+
+@click.command()
+@options.subject
+@click.option("--packet", is_flag=True, help="Print what a judge needs, as JSON. Sign nothing.")
+@click.option("--from", "source", metavar="FILE", help="Sign the answer in FILE, or in `-`.")
+@click.option("--judge", metavar="CMD", help="Pipe the packet to CMD, and sign what it prints.")
+@click.option("--replace", is_flag=True, help="Let a judge program replace its own rejection.")
+@_which_intent
+@options.context
+@options.key
+@options.as_json
+def review(
+    choice: Choice,
+    packet: bool,
+    source: str | None,
+    judge: str | None,
+    replace: bool,
+    named: str | None,
+    context: str | None,
+    key: str | None,
+    as_json: bool,
+) -> int:
+    """Judge a submitted change against its intent.
+
+    With no option, a terminal shows you the diff and asks about each criterion; without one, the
+    program in `ranex.judge` is asked. A new review replaces your earlier one. Exits 0 once an
+    approval or a rejection counts, and otherwise as the verdict does.
+
+    \b
+    Example:
+      git ranex review topic
+      git ranex review --judge ./judge.sh --key ~/.config/git-ranex/judge
+    """
+    if sum(map(bool, (packet, source, judge))) > 1:
+        raise click.UsageError("give only one of --packet, --from and --judge")
+    hearing = _hearing(choice, named)
+    if packet:
+        output.emit(judging.packet(hearing))
+        return 0
+    if source:
+        answer = reviewing.read_answer(files.read(source, reviewing.MAX_ANSWER), source)
+        return _sign(hearing, answer, key, context, as_json)
+    if not judge and sys.stdin.isatty() and sys.stderr.isatty() and not as_json:
+        signing.signer(hearing.verdict, key)  # a missing key is found before the work is done
+        return _sign(hearing, judging.by_person(hearing), key, context, as_json)
+    command = judge or hearing.verdict.ctx.repo.config.get("ranex.judge")
+    if not command:
+        fix = "use --packet and then --from FILE, or --judge CMD, or `git config ranex.judge CMD`"
+        raise RanexError("there is no terminal to ask in", fix)
+    # The judge is a new process, so the caller's own context is not its context.
+    given = click.get_current_context().get_parameter_source("context")
+    own = context if given is click.core.ParameterSource.COMMANDLINE else None
+    return _conclude(hearing, judging.by_program(hearing, command, key, own, replace), as_json)
+
+
+@click.command()
+@options.subject
+@_comment
+@_which_intent
+@options.context
+@options.key
+@options.as_json
+def approve(
+    choice: Choice,
+    comment: str,
+    named: str | None,
+    context: str | None,
+    key: str | None,
+    as_json: bool,
+) -> int:
+    """Approve a whole change that has no criteria.
+
+    \b
+    Example:
+      git ranex approve origin/topic -m "Read it all"
+    """
+    hearing = _hearing(choice, named)
+    if hearing.criteria:
+        raise RanexError("this change's intent has criteria to weigh", "git ranex review")
+    return _sign(hearing, {"checked": ["**"], "comment": comment}, key, context, as_json)
+
+
+@click.command()
+@options.subject
+@_comment
+@_which_intent
+@options.context
+@options.key
+@options.as_json
+def reject(
+    choice: Choice,
+    comment: str,
+    named: str | None,
+    context: str | None,
+    key: str | None,
+    as_json: bool,
+) -> int:
+    """Reject a change. That tree stays FAIL until you review it again.
+
+    \b
+    Example:
+      git ranex reject origin/topic -m "The limit is per process"
+    """
+    answer: Answer = {"result": "FAIL", "checked": [], "comment": comment}
+    return _sign(_hearing(choice, named), answer, key, context, as_json)

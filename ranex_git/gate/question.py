@@ -1,0 +1,140 @@
+"""What is to be judged: a candidate, its target, its base, and the policy in force."""
+
+from typing import NamedTuple
+
+from ranex_git.errors import RanexError
+from ranex_git.gate.context import Context, InvalidPolicy
+from ranex_git.gate.sides import TAGS, Side, Tip, short
+from ranex_git.kernel.inputs import Basis
+from ranex_git.kernel.records import Update
+from ranex_git.policy.model import PATH
+from ranex_git.store.changes import Change
+from ranex_git.store.history import UNSHALLOW
+from ranex_git.store.objects import EMPTY_TREE
+
+_RECOVER = f"git config ranex.recover $(git rev-parse HEAD:{PATH})"
+
+
+class Question(NamedTuple):
+    commit: str
+    tree: str
+    base: str | None
+    base_tree: str
+    target: str
+    branch: str
+    policy: str  # the blob that names the signers
+    basis: Basis
+    landed: bool
+    update: Update | None
+    # These are for people, and change no verdict.
+    source: str = ""
+    behind: bool = False
+    selector: tuple[str, ...] = ()  # the arguments that put this question to a command
+
+
+class Ungated(RanexError):
+    """No gate matches the ref, so it is not judged."""
+
+
+class Ruling(NamedTuple):
+    blob: str
+    basis: Basis
+    source: str
+
+
+def _usable(ctx: Context, blob: str | None, branch: str) -> bool:
+    try:
+        return bool(blob and ctx.policy(blob, branch))
+    except InvalidPolicy:
+        return False
+
+
+def _recovers(ctx: Context, side: Side, tip: Tip | None, commit: str, blob: str) -> bool:
+    if tip is None:
+        return not side.empty()
+    trees = (ctx.objects.commit(oid).tree for oid in (tip.commit, commit))
+    if Change(ctx.repo, *trees).paths != [PATH]:
+        return False
+    # A setting that was left behind must not let anyone put that policy back later.
+    broken = not _usable(ctx, ctx.policy_blob(tip.commit), side.branch)
+    return broken or not (ctx.repo.shallow or ctx.history.ever_held(tip.commit, PATH, blob))
+
+
+def _check_bootstrap(ctx: Context, side: Side, tip: Tip | None) -> None:
+    name = short(side.branch)
+    if tip is None and not side.empty():
+        fix = "if it was renamed: git config ranex.branch NAME"
+        fix += f"\nif it was never fetched: {side.fetch}" if side.fetch else ""
+        fix += f"\nto create it, in the repository that enforces: {_RECOVER}"
+        raise RanexError(f"the policy branch {name} cannot be found", fix)
+    if tip and ctx.repo.shallow:
+        message = f"{tip.name} has no policy, and a shallow clone cannot tell if it ever had one"
+        raise RanexError(message, UNSHALLOW)
+    if tip and ctx.history.ever_held(tip.commit, PATH):
+        fix = f"commit only a new {PATH}; then, in the repository that enforces: {_RECOVER}"
+        raise RanexError(f"the policy was removed from {tip.name}", fix)
+
+
+def ruling(ctx: Context, side: Side, commit: str | None, target: str) -> Ruling:
+    """The policy in force. It is the candidate's own only in bootstrap and recovery."""
+    tip = side.tip(side.branch)
+    recover = ctx.repo.config.get("ranex.recover") if target == side.branch else None
+    if recover and commit and ctx.policy_blob(commit) == recover:  # noqa: SIM102
+        if _recovers(ctx, side, tip, commit, recover):
+            return Ruling(recover, Basis.RECOVERY, "the candidate")
+    if tip and (held := ctx.policy_blob(tip.commit)):
+        try:
+            ctx.policy(held, side.branch)
+        except InvalidPolicy as error:
+            fix = f"{error.fix}\ncommit just the repair; then, where it is enforced: {_RECOVER}"
+            raise RanexError(f"on {tip.name}, {error.message}", fix.strip()) from None
+        return Ruling(held, Basis.BASE, tip.name)
+    _check_bootstrap(ctx, side, tip)
+    if blob := commit and ctx.policy_blob(commit):
+        return Ruling(blob, Basis.BOOTSTRAP, "the candidate")
+    message = f"there is no {PATH} on {short(side.branch)} or in the candidate, so nothing passes"
+    raise RanexError(message, "run `git ranex init` and commit, or `git ranex uninstall`")
+
+
+def gated(ctx: Context, side: Side, commit: str | None, target: str) -> Ruling:
+    found = ruling(ctx, side, commit, target)
+    if not ctx.policy(found.blob, side.branch).gates_for(target):
+        raise Ungated(f"no gate matches {target}", f"add it to a gate's `refs` in {PATH}")
+    return found
+
+
+def ask(ctx: Context, side: Side, commit: str, target: str) -> Question:
+    """May this commit land on the target?"""
+    policy = gated(ctx, side, commit, target)
+    main = side.tip(side.branch)
+    tip = side.tip(target)
+    landed = main is not None and ctx.history.on_first_parents(main.commit, commit)
+    start = tip or main
+    base = commit if landed else start and ctx.history.merge_base(start.commit, commit)
+    return Question(
+        commit=commit,
+        tree=ctx.objects.commit(commit).tree,
+        base=base,
+        base_tree=ctx.objects.commit(base).tree if base else EMPTY_TREE,
+        target=target,
+        branch=side.branch,
+        policy=policy.blob,
+        basis=policy.basis,
+        landed=landed,
+        update=None,
+        source=policy.source,
+        behind=tip is not None and base not in (tip.commit, commit),
+    )
+
+
+def ask_update(ctx: Context, side: Side, ref: str, old: str | None, new: str | None) -> Question:
+    """May a ref move from one commit to another? None stands for creation or deletion."""
+    commit = new or old
+    if commit is None:
+        raise Ungated(f"{ref} does not exist")
+    question = ask(ctx, side, commit, ref)
+    if old is None or (
+        new and not ref.startswith(TAGS) and ctx.history.merge_base(old, new) == old
+    ):
+        return question
+    return question._replace(update=Update(ref, old, new), behind=False)

@@ -1,0 +1,127 @@
+"""From a command's arguments to a question, and back."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from ranex_git.errors import RanexError
+from ranex_git.gate import sides
+from ranex_git.gate.context import Context
+from ranex_git.gate.question import Question, ask, ask_update
+from ranex_git.gate.sides import HEADS, TAGS, Side, Tip
+from ranex_git.store import merging
+
+
+class Choice(NamedTuple):
+    rev: str = "HEAD"
+    target: str | None = None
+    base: str | None = None
+    merged: bool = False
+    staged: bool = False
+
+
+def is_range(revisions: str) -> bool:
+    return ".." in revisions and not revisions.startswith(":/")
+
+
+def full_ref(ctx: Context, name: str) -> str:
+    if name.startswith("refs/") and not name.startswith("refs/remotes/"):
+        return name
+    for remote in ctx.repo.remotes:
+        tracking = "refs/remotes/" + name.removeprefix("refs/remotes/")
+        if tracking.startswith(sides.tracking_ref(remote, "")) and ctx.repo.ref(tracking):
+            return HEADS + tracking.removeprefix(sides.tracking_ref(remote, ""))
+    is_tag = ctx.repo.ref(TAGS + name) and not ctx.repo.ref(HEADS + name)
+    return (TAGS if is_tag else HEADS) + name
+
+
+def situate(ctx: Context, choice: Choice, commit: str) -> tuple[Side, str]:
+    """The target's side, and the target."""
+    side = sides.usual(ctx, commit)
+    target = full_ref(ctx, choice.target) if choice.target else side.branch
+    if choice.base:
+        side = side.at(target, Tip(ctx.repo.commit(choice.base).id, choice.base))
+    return side, target
+
+
+def merged_into(ctx: Context, tip: str, commit: str) -> str:
+    """A commit with the tree that merging would give."""
+    base = ctx.history.merge_base(tip, commit)
+    if base in (tip, commit):
+        return commit if base == tip else tip
+    return merging.stand_in(ctx.repo, merging.merged_tree(ctx.repo, tip, commit), (tip, commit)).id
+
+
+def _in_index(ctx: Context, choice: Choice) -> Question:
+    repo = ctx.repo
+    if choice.merged or choice.rev != "HEAD":
+        raise RanexError("--index judges what is staged, so it takes no revision and no --merged")
+    head = repo.commit("HEAD").id
+    commit = merging.stand_in(repo, merging.index_tree(repo), (head, *merging.incoming(repo))).id
+    side, target = situate(ctx, choice, commit)
+    branch = repo.symbolic("HEAD")
+    if branch and not choice.target and not choice.base:
+        side, target = side.at(branch, Tip(head, sides.short(branch))), branch
+    return ask(ctx, side, commit, target)
+
+
+def options(ctx: Context, choice: Choice) -> list[str]:
+    words = ["--target", choice.target] if choice.target else []
+    return [*words, "--base", ctx.repo.commit(choice.base).id] if choice.base else words
+
+
+def select(ctx: Context, choice: Choice) -> Question:
+    words = options(ctx, choice)
+    if choice.staged:
+        return _in_index(ctx, choice)._replace(selector=("--index", *words))
+    commit = ctx.repo.commit(choice.rev).id
+    words = [commit, *words] if choice.rev != "HEAD" else words
+    side, target = situate(ctx, choice, commit)
+    if choice.merged:
+        tip = side.tip(target) or side.tip(side.branch)
+        commit = merged_into(ctx, tip.commit, commit) if tip else commit
+        words.append("--merged")
+    return ask(ctx, side, commit, target)._replace(selector=tuple(words))
+
+
+def select_update(ctx: Context, choice: Choice, old: str | None, delete: bool) -> Question:
+    """The question that a forced push of the choice, or a deletion of its target, would raise."""
+    new = None if delete else ctx.repo.commit(choice.rev).id
+    side = sides.authority(ctx)
+    target = full_ref(ctx, choice.target) if choice.target else side.branch
+    tip = Tip(ctx.repo.commit(old).id, old[:12]) if old else side.tip(target)
+    if tip is None:
+        raise RanexError(f"it is not known where {target} is", "say so with --old")
+    side = side.at(target, tip) if target.startswith(HEADS) else side
+    question = ask_update(ctx, side, target, tip.commit, new)
+    return question._replace(selector=(question.commit, "--target", target))
+
+
+def select_span(
+    ctx: Context, revisions: str | None, named: str | None
+) -> tuple[Side, str, str, str | None]:
+    """The side, the target, and the two ends of `OLD..NEW`, of a tip, or of the whole target."""
+    side = sides.authority(ctx)
+    target = full_ref(ctx, named) if named else side.branch
+    if revisions is None:
+        tip = side.tip(target)
+        if tip is None:
+            raise RanexError(f"{target} cannot be found", side.fetch)
+        return side, target, tip.commit, None
+    old, dots, new = revisions.rpartition("..")
+    start = ctx.repo.commit(old or "HEAD").id if dots else None
+    return side, target, ctx.repo.commit(new or "HEAD").id, start
+
+
+def with_selector(ctx: Context, question: Question, merging_in: str | None = None) -> Question:
+    """Give a hook's question the fewest arguments that put the same one to a command."""
+    commit = merging_in or question.commit
+    rev = "HEAD" if ctx.objects.resolve("HEAD") == commit else commit
+    target = None if question.target == question.branch else question.target
+    plain = Choice(rev, target, merged=merging_in is not None)
+    for choice in (plain, plain._replace(base=question.base)):
+        with suppress(RanexError):
+            found = select(ctx, choice)
+            same = ("tree", "base_tree", "policy", "landed")
+            if all(getattr(found, field) == getattr(question, field) for field in same):
+                return question._replace(selector=found.selector)
+    return question._replace(selector=(commit, *(("--target", target) if target else ())))

@@ -1,0 +1,78 @@
+"""Accepting intents, and submitting a change."""
+
+import re
+
+from ranex_git import files
+from ranex_git.errors import RanexError
+from ranex_git.gate import filing, intents
+from ranex_git.gate.context import Context
+from ranex_git.gate.filing import Signs
+from ranex_git.gate.gathering import judgment_keys
+from ranex_git.gate.reading import of_kind
+from ranex_git.gate.verdict import Verdict
+from ranex_git.kernel.facts import NO_INTENT
+from ranex_git.kernel.records import Acceptance, Binding, Review, Submission
+from ranex_git.policy.model import Policy
+from ranex_git.store import journal
+from ranex_git.store.objects import object_id
+from ranex_git.text import some
+
+
+def read_intent(ctx: Context, name: str) -> bytes:
+    """The stored form of an intent, from its file or by its id."""
+    if re.fullmatch("[0-9a-f]{40}", name):
+        if intents.load(ctx.objects, name) is None:
+            raise RanexError(f"there is no intent {name} here", "git ranex sync")
+        return ctx.objects.read(name, "blob")
+    return intents.stored_form(files.read(name, intents.MAX_BYTES), name)
+
+
+def accept(ctx: Context, policy: Policy, signer: Signs, intent: bytes) -> str:
+    judges = {principal for gate in policy.gates if gate.review for principal in gate.review.by}
+    if policy.keys.get(signer.public) not in judges:
+        fix = f"those who can: {some(sorted(judges))}" if judges else "add `review` to a gate"
+        raise RanexError("only a principal in `review.by` can accept an intent", fix)
+    blob = object_id("blob", intent)
+    made = filing.sign(ctx, signer, (intents.key(blob),), Acceptance(blob))
+    filing.save(ctx, [made._replace(attachments=[intent], claim=f"intent {blob}")])
+    return blob
+
+
+def binding(verdict: Verdict, intent: str | None) -> Binding:
+    question = verdict.question
+    change = verdict.terms.change.digest
+    return Binding(question.tree, question.base_tree, question.target, change, intent)
+
+
+def submitted_intents(verdict: Verdict) -> list[str | None]:
+    return [None if i == NO_INTENT else i for i in verdict.decision.values("submitted", None)]
+
+
+def inherited_intent(verdict: Verdict) -> str | None:
+    """A resubmission or repair keeps its intent; a new change takes the one last accepted here."""
+    evidence = verdict.evaluation.evidence
+    newest_first = sorted(evidence.records, key=lambda record: record.time, reverse=True)
+    submissions = (record.body for record in of_kind(newest_first, Submission))
+    for body in (*submissions, *(earlier.record.body for earlier in evidence.earlier)):
+        if isinstance(body, Submission | Review):
+            if body.binding.intent:
+                return body.binding.intent
+            break
+    if not verdict.decision.holds("needs_intent", None):
+        return None
+    pages = journal.pages(verdict.ctx.repo, verdict.ctx.worktree)
+    accepted = (name for page in pages for name in page.times if name.startswith("intent "))
+    return next((name.removeprefix("intent ") for name in accepted), None)
+
+
+def submit(verdict: Verdict, signer: Signs, intent: bytes | None, context: str | None) -> None:
+    """It takes the place of every earlier submission of the tree."""
+    blob = object_id("blob", intent) if intent else None
+    earlier = tuple(
+        record.id for record in of_kind(verdict.evaluation.evidence.records, Submission)
+    )
+    body = Submission(binding(verdict, blob), earlier, context)
+    made = filing.sign(verdict.ctx, signer, judgment_keys(verdict.terms), body)
+    filing.save(
+        verdict.ctx, [made._replace(claim="review", attachments=[intent] if intent else ())]
+    )

@@ -1,0 +1,110 @@
+"""A verdict for a terminal."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ranex_git.gate.account import Account
+from ranex_git.gate.sides import short
+from ranex_git.gate.steps import Step
+from ranex_git.kernel.records import Refusal
+from ranex_git.render import sentences
+from ranex_git.text import decode, printable, some
+
+_SHOWN = 5
+_COLOURS = {"PASS": 32, "ok": 32, "FAIL": 31, "failed": 31, "contradicted": 31}
+
+
+class Style(NamedTuple):
+    colour: bool = False
+    width: int | None = None  # None: never wrap
+
+    def paint(self, status: str, width: int = 0) -> str:
+        padding = " " * (width - len(status))
+        return (
+            f"\033[{_COLOURS.get(status, 33)}m{status}\033[0m{padding}"
+            if self.colour
+            else status + padding
+        )
+
+    def hang(self, lead: str, indent: int, sentence: str) -> str:
+        """`lead`, which takes `indent` columns, then the sentence wrapped beside or below it."""
+        if self.width is None or indent + len(sentence) <= self.width:
+            return lead + sentence
+        import textwrap
+
+        below = self.width - indent < 30
+        margin = 4 if below else indent
+        wrapped = textwrap.wrap(
+            sentence, max(self.width - margin, 20), break_long_words=False, break_on_hyphens=False
+        )
+        joint = "\n" + " " * margin
+        return (lead.rstrip() + joint if below else lead) + joint.join(wrapped)
+
+
+def command(argv: Sequence[str]) -> str:
+    import shlex
+
+    return printable(shlex.join(argv))
+
+
+def headline(told: Account) -> str:
+    subject = told["subject"]
+    base = subject["base"]
+    start = "already landed" if subject["landed"] else f"base {base[:7]}" if base else "no base"
+    return printable(
+        f"{short(subject['target'])} <- {subject['commit'][:7]} (tree {subject['tree'][:7]}),"
+        f" {start}, policy from {told['policy']['source']}"
+    )
+
+
+def step_line(step: Step) -> str:
+    return command(step["argv"]) + (f"  # as {printable(some(step['by']))}" if step["by"] else "")
+
+
+def allowances(told: Account) -> Iterator[str]:
+    """Policy lines that would allow the skipped and vanished tests for good."""
+    for finding in told["causes"]:
+        detail = finding["detail"]
+        named = {"allow_skips": detail.get("skipped"), "allow_missing": detail.get("vanished")}
+        if any(named.values()):
+            yield f"or, in a change of its own, add to the policy under claims: {finding['claim']}:"
+        for key, tests in named.items():
+            if tests:
+                yield f"    {key}:"
+                yield from (
+                    f"      {printable(json.dumps(t, ensure_ascii=False))}: WHY" for t in tests
+                )
+
+
+def _rejections(told: Account) -> Iterator[str]:
+    for one in told["rejections"][:_SHOWN]:
+        about = "".join(
+            f" {word} {v}" for word, v in (("for", one["claim"]), ("by", one["signer"])) if v
+        )
+        yield f"rejected {one['id'][:7]}{about}: {sentences.refusal(Refusal(one['reason']))}"
+    if len(told["rejections"]) > _SHOWN:
+        yield f"rejected {len(told['rejections']) - _SHOWN} more; --json lists them all"
+
+
+def verdict(told: Account, style: Style) -> list[str]:
+    outcome, rows = told["outcome"], sentences.rows(told)
+    lines = [style.hang(style.paint(outcome) + "  ", len(outcome) + 2, headline(told))]
+    first, second = (max((len(row[column]) for row in rows), default=0) for column in (0, 1))
+    for status, name, sentence in rows:
+        lead = f"  {style.paint(status, first)}  {name:{second}}  "
+        lines.append(style.hang(lead, first + second + 6, printable(sentence)))
+    excuses = (f"excuse by {e['signer']} for {e['claim']}: {e['reason']}" for e in told["excuses"])
+    notes = (*sentences.remarks(told), *excuses, *_rejections(told))
+    lines += (style.hang("  ", 2, printable(note)) for note in notes)
+    lines += (f"next: {step_line(step)}" for step in told["steps"] if not step["waives"])
+    lines += (f"to set it aside: {step_line(step)}" for step in told["steps"] if step["waives"])
+    return [*lines, *allowances(told)]
+
+
+def log_tail(log: bytes, most: int | None = None) -> list[str]:
+    """A check's output as safe lines: colours are dropped, and other controls are escaped."""
+    text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", decode(log if most is None else log[-1 << 16 :]))
+    lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.rstrip().split("\n")]
+    return [printable(line, keep="\t") for line in lines[-(most or 0) :]] if text.strip() else []

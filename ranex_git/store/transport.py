@@ -1,0 +1,103 @@
+"""Sharing notes over git's own transport: fetch to a side ref, take the union, push."""
+
+import hashlib
+import os
+import re
+import time
+from collections.abc import Sequence
+
+from ranex_git.errors import RanexError
+from ranex_git.store import notes, union, writer
+from ranex_git.store.git import Result
+from ranex_git.store.notes import Notes
+from ranex_git.store.repository import Repository
+
+SIDE = "refs/ranex-sync/"
+MAX_ATTEMPTS = 500
+_PATIENCE = 4  # rejections in a row while the remote stands still: then it is no race
+_FETCH = (
+    *("fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-write-fetch-head"),
+    *("--no-recurse-submodules", "--no-auto-gc", "--no-filter", "--refmap="),
+)
+_PUSH = ("push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(?<=://)[^/@\s]+@", "", text)
+
+
+def failure(action: str, remote: str, result: Result, fix: str) -> RanexError:
+    lines = (line.strip() for line in result.error.splitlines() if not line.startswith("hint:"))
+    cause = "\n  ".join([line for line in lines if line][:6])
+    return RanexError(without_credentials(f"cannot {action} {remote}:\n  {cause}"), fix)
+
+
+class Exchange:
+    """This clone's notes and one remote's. It counts the notes that it received and restored."""
+
+    def __init__(self, repo: Repository, remote: str, refs: Sequence[str] = notes.SHARED) -> None:
+        self._repo, self.remote, self._refs = repo, remote, refs
+        self._side = f"{SIDE}{hashlib.sha256(os.fsencode(remote)).hexdigest()[:16]}/"
+        self.received = self.restored = 0
+        self.sent = False
+
+    def _side_ref(self, ref: str) -> str:
+        return self._side + ref.removeprefix(notes.PREFIX)
+
+    def _seen(self) -> dict[str, str | None]:
+        """The remote's tips, as we last saw them."""
+        return {ref: self._repo.ref(self._side_ref(ref)) for ref in self._refs}
+
+    def _unsent(self) -> dict[str, str]:
+        tips = ((ref, self._repo.ref(ref), seen) for ref, seen in self._seen().items())
+        return {ref: tip for ref, tip, seen in tips if tip and tip != seen}
+
+    def fetch(self) -> None:
+        repo = self._repo
+        with writer.turn(repo, "sync", (SIDE,)):
+            before = self._seen()
+            known = [*filter(None, before.values()), *filter(None, map(repo.ref, self._refs))]
+            tips = [f"--negotiation-tip={tip}" for tip in known]
+            refspec = f"+{notes.PREFIX}*:{self._side}*"
+            result = repo.git.attempt(*_FETCH, *tips, "--", self.remote, refspec)
+            if result.code:
+                fix = "your records are safe here; run `git ranex sync` when it can be reached"
+                raise failure("fetch notes from", self.remote, result, fix)
+            after = self._seen()
+        for ref, tip in after.items():
+            if tip:
+                self.received += union.merge(repo, ref, tip)
+            if before[ref] and before[ref] != tip:
+                old, new = Notes(repo.objects, before[ref]), Notes(repo.objects, tip)
+                keys = union.differing(repo, old, new)
+                self.restored += sum(not union.covers(new, old, key) for key in keys)
+
+    def offer(self) -> Result:
+        """Push once, and only if there is something new."""
+        repo, unsent = self._repo, self._unsent()
+        if not unsent:
+            return Result(0, b"", "")
+        refspecs = [f"{tip}:{ref}" for ref, tip in unsent.items()]
+        plain = ("-c", f"remote.{self.remote}.mirror=false") if self.remote in repo.remotes else ()
+        result = repo.git.attempt(*plain, *_PUSH, "--", self.remote, *refspecs)
+        if not result.code:
+            self.sent = True
+            script = "".join(f"update {self._side_ref(r)} {tip}\n" for r, tip in unsent.items())
+            with writer.turn(repo, "sync", (SIDE,)):
+                repo.git.attempt("update-ref", "--stdin", input=script.encode())
+        return result
+
+    def sync(self) -> None:
+        stalled, last = 0, None
+        for attempt in range(MAX_ATTEMPTS):
+            self.fetch()
+            seen = self._seen()
+            result = self.offer()
+            if not result.code:
+                return
+            stalled, last = (stalled + 1 if seen == last else 0), seen
+            if stalled == _PATIENCE:
+                break
+            time.sleep(os.urandom(1)[0] / 255 * min(0.04 * 2**attempt, 1.5))
+        fix = "your records are safe here; get write access to refs/notes/ranex/, then sync again"
+        raise failure("push notes to", self.remote, result, fix)
