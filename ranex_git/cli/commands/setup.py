@@ -1,0 +1,84 @@
+"""Putting the gate on a repository, checking it, and taking it off."""
+
+import click
+
+from ranex_git.cli import output
+from ranex_git.cli.commands import options
+from ranex_git.gate.context import Context
+from ranex_git.onboard import installing, managers
+from ranex_git.text import plural, printable
+
+
+def tell(as_json: bool, data: object, lines: list[str]) -> None:
+    if as_json:
+        output.emit(data)
+    else:
+        output.say(map(printable, lines))
+
+
+def installed_data(done: installing.Installed) -> dict[str, object]:
+    return {
+        "branch": printable(done.branch),
+        "gated": not done.additions,
+        "hooks": done.hooks,
+        "owner": done.place.owner.value,
+        "add": [one._replace(file=printable(one.file))._asdict() for one in done.additions],
+        "received": done.received,
+        "notes": list(map(printable, done.notes)),
+        "warnings": [error.message for error in done.warnings],
+    }
+
+
+def installed_lines(done: installing.Installed) -> list[str]:
+    lines = [f"hooks   {', '.join(done.hooks)}; policy from {done.branch}"] * bool(done.hooks)
+    lines += [f"        {note}" for note in done.notes]
+    lines += [f"notes   received {plural(done.received, 'note')}"] * bool(done.received)
+    if done.additions:
+        lines.append(f"Not gated yet: {managers.describe(done.place)}, so none was edited.")
+    for one in done.additions:
+        lines += ["", f"{one.file}: {one.how}:", *(f"  {line}" for line in one.lines)]
+    return lines + ["", "Then check it with `git ranex doctor`."] * bool(done.additions)
+
+
+def warn(done: installing.Installed) -> None:
+    for error in done.warnings:
+        output.complain(error, "warning")
+
+
+@click.command()
+@click.option("--server", is_flag=True, help="Gate the pushes that this bare repository receives.")
+@click.option("--run", is_flag=True, help="Make the hooks run missing checks.")
+@options.as_json
+def install(server: bool, run: bool, as_json: bool) -> int:
+    """Write the hooks, and fetch the records that a clone leaves out.
+
+    A hook that is already there keeps running. Shared hooks, husky and lefthook are never edited:
+    this prints the lines to add, and exits 1 until they are there. It is safe to repeat.
+
+    \b
+    Example:
+      git ranex install
+      git -C /srv/git/app.git ranex install --server
+    """
+    done = installing.install(Context(), server, run)
+    warn(done)
+    tell(as_json, installed_data(done), installed_lines(done))
+    return 1 if done.additions else 0
+
+
+@click.command()
+@options.as_json
+def uninstall(as_json: bool) -> int:
+    """Remove the hooks, and put back those that were there before.
+
+    Records, keys and the policy stay.
+
+    \b
+    Example:
+      git ranex uninstall
+    """
+    removed, left = installing.uninstall(Context().repo)
+    lines = [f"removed {', '.join(removed)}" if removed else "there was no hook of ours to remove"]
+    lines += [f"take `git ranex hook {name}` out of your hook manager's files" for name in left]
+    tell(as_json, {"removed": removed, "left": left}, lines)
+    return 0
