@@ -1,5 +1,7 @@
 """Logs, replays and audits, as data for `--json` and pages, and as lines for a terminal."""
 
+from collections.abc import Iterator
+from enum import StrEnum
 from typing import TypedDict
 
 from ranex_git.gate.audit import Audit, Landing
@@ -11,6 +13,15 @@ from ranex_git.render.oneline import CauseData, cause_data, cause_words
 from ranex_git.render.text import Style
 from ranex_git.store.history import Listed
 from ranex_git.text import plural, printable
+
+
+class Flag(StrEnum):
+    """Why an audit points at a commit."""
+
+    UNSPANNED = "unspanned"
+    NO_REPLAY = "no replay"
+    DISPUTED = "disputed"
+    RECOVERY = "recovery"
 
 
 class RecordedData(TypedDict):
@@ -152,19 +163,28 @@ def audit_summary(audit: AuditData) -> str:
     )
 
 
+def flags(landing: LandingData) -> Iterator[tuple[Flag, str]]:
+    if not landing["replay"]["stands"]:
+        yield Flag.NO_REPLAY, replay_sentence(landing["replay"])
+    if landing["recovery"]:
+        yield Flag.RECOVERY, "its policy was admitted by ranex.recover"
+    if landing["since"]:
+        yield Flag.DISPUTED, f"today: {cause_words(landing['since'])}"
+
+
+def flagged(audit: AuditData) -> list[tuple[Flag, CommitData, str]]:
+    """What needs attention and why, oldest first."""
+    rows: list[tuple[Flag, CommitData, str]] = [
+        (flag, landing, why) for landing in audit["landings"] for flag, why in flags(landing)
+    ]
+    rows += ((Flag.UNSPANNED, one, "no recorded landing spans it") for one in audit["unspanned"])
+    return sorted(rows, key=lambda row: row[1]["time"])
+
+
 def audit_lines(audit: AuditData, style: Style) -> list[str]:
     """Only what needs attention, then the totals."""
-    rows: list[tuple[str, CommitData, str]] = []
-    for landing in audit["landings"]:
-        if not landing["replay"]["stands"]:
-            rows.append(("no replay", landing, replay_sentence(landing["replay"])))
-        if landing["recovery"]:
-            rows.append(("recovery", landing, "its policy was admitted by ranex.recover"))
-        if landing["since"]:
-            rows.append(("disputed", landing, f"today: {cause_words(landing['since'])}"))
-    rows += (("unspanned", one, "no recorded landing spans it") for one in audit["unspanned"])
     lines = [
-        f"{style.paint(status, 9)}  {one['commit'][:7]}  " + printable(f"{one['subject']} ({why})")
-        for status, one, why in sorted(rows, key=lambda row: row[1]["time"])
+        f"{style.paint(flag, 9)}  {one['commit'][:7]}  " + printable(f"{one['subject']} ({why})")
+        for flag, one, why in flagged(audit)
     ]
     return [*lines, audit_summary(audit)]

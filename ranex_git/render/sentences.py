@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import assert_never, cast
 
-from ranex_git.gate.account import Account, RequirementData
+from ranex_git.gate.account import Account, ExcuseData, RejectionData, RequirementData, RunData
 from ranex_git.gate.steps import Finding
 from ranex_git.kernel.details import Detail
 from ranex_git.kernel.evaluate import Cause
@@ -26,6 +26,35 @@ _DIFFERENCES = {
     "intent": "another intent",
 }
 _UPDATES = {"deletion": "deletes", "rewind": "rewinds", "move": "moves"}
+_STANDINGS = {
+    "approval": "approves the change",
+    "rejection": "rejects the change",
+    "incomplete": "in favour, but not enough for an approval",
+    "void": "does not count, as a self-approval",
+    "replaced": "replaced by a later review",
+    "other_terms": "made for another base, target or intent",
+}
+_TONES = {
+    **dict.fromkeys(("PASS", "ok", "approval", "replayed"), "good"),
+    **dict.fromkeys(("FAIL", "failed", "contradicted", "rejection"), "bad"),
+    **dict.fromkeys(("unspanned", "no replay"), "bad"),
+}
+
+
+def tone(status: str) -> str:
+    """How any format colours a status: `good`, `bad` or `open`."""
+    return _TONES.get(status, "open")
+
+
+def either(names: Sequence[str]) -> str:
+    """Those of whom one is enough."""
+    if len(names) > 5:
+        return f"one of {some(names, most=5)}"
+    return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def standing(name: str) -> str:
+    return _STANDINGS[name]
 
 
 def refusal(reason: Refusal) -> str:
@@ -44,6 +73,29 @@ def refusal(reason: Refusal) -> str:
             return "it did not run as the claim requires"
         case _:
             assert_never(reason)
+
+
+def rejection(one: RejectionData) -> str:
+    named = (("for", one["claim"]), ("by", one["signer"]))
+    about = "".join(f" {word} {name}" for word, name in named if name)
+    return f"rejected {one['id'][:7]}{about}: {refusal(Refusal(one['reason']))}"
+
+
+def excuse(one: ExcuseData) -> str:
+    idle = "" if one["stands"] else " (not in force)"
+    return f"excuse by {one['signer']} for {one['claim']}{idle}: {one['reason']}"
+
+
+def receipt(run: RunData) -> str:
+    facts = [
+        "passed" if run["passed"] else "failed (excused)" if run["excused"] else "failed",
+        *([plural(run["tests"], "test")] if run["tests"] else []),
+        *([f"{run['skipped']} skipped"] if run["skipped"] else []),
+        f"{run['milliseconds'] / 1000:.1f} s",
+        "sandboxed" if run["sandboxed"] else "no sandbox",
+        *([] if run["fresh"] else ["with kept paths"]),
+    ]
+    return f"run {run['id'][:7]} by {run['signer']}: {', '.join(facts)}"
 
 
 def _named(detail: Detail, key: str, lead: str) -> Iterator[str]:
@@ -190,6 +242,17 @@ def remarks(told: Account) -> list[str]:
     if told["self_approval"]:
         found.append("self_approval: an approval of one's own work does not count")
     return found
+
+
+def summary(told: Account) -> str:
+    """What the outcome means. It holds no user's text."""
+    proven = sum(one["met"] for one in told["requirements"])
+    count = f"{proven} of {plural(len(told['requirements']), 'requirement')} proven."
+    return {
+        "PASS": f"{count} This tree may land.",
+        "FAIL": f"{count} The change needs repair.",
+        "NOT_PROVEN": f"{count} Nothing failed, but evidence is missing.",
+    }[told["outcome"]]
 
 
 def reason(told: Account) -> str:

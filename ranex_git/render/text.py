@@ -8,12 +8,11 @@ from typing import NamedTuple
 from ranex_git.gate.account import Account
 from ranex_git.gate.sides import short
 from ranex_git.gate.steps import Step
-from ranex_git.kernel.records import Refusal
 from ranex_git.render import sentences
 from ranex_git.text import decode, printable, some
 
 _SHOWN = 5
-_COLOURS = {"PASS": 32, "ok": 32, "FAIL": 31, "failed": 31, "contradicted": 31}
+_COLOURS = {"good": 32, "bad": 31, "open": 33}
 
 
 class Style(NamedTuple):
@@ -23,7 +22,7 @@ class Style(NamedTuple):
     def paint(self, status: str, width: int = 0) -> str:
         padding = " " * (width - len(status))
         return (
-            f"\033[{_COLOURS.get(status, 33)}m{status}\033[0m{padding}"
+            f"\033[{_COLOURS[sentences.tone(status)]}m{status}\033[0m{padding}"
             if self.colour
             else status + padding
         )
@@ -78,12 +77,18 @@ def allowances(told: Account) -> Iterator[str]:
                 )
 
 
+def advice(told: Account) -> list[str]:
+    """What to do next. These lines are for pasting, so they are never wrapped."""
+    steps = told["steps"]
+    return [
+        *(f"next: {step_line(step)}" for step in steps if not step["waives"]),
+        *(f"to set it aside: {step_line(step)}" for step in steps if step["waives"]),
+        *allowances(told),
+    ]
+
+
 def _rejections(told: Account) -> Iterator[str]:
-    for one in told["rejections"][:_SHOWN]:
-        about = "".join(
-            f" {word} {v}" for word, v in (("for", one["claim"]), ("by", one["signer"])) if v
-        )
-        yield f"rejected {one['id'][:7]}{about}: {sentences.refusal(Refusal(one['reason']))}"
+    yield from map(sentences.rejection, told["rejections"][:_SHOWN])
     if len(told["rejections"]) > _SHOWN:
         yield f"rejected {len(told['rejections']) - _SHOWN} more; --json lists them all"
 
@@ -95,12 +100,10 @@ def verdict(told: Account, style: Style) -> list[str]:
     for status, name, sentence in rows:
         lead = f"  {style.paint(status, first)}  {name:{second}}  "
         lines.append(style.hang(lead, first + second + 6, printable(sentence)))
-    excuses = (f"excuse by {e['signer']} for {e['claim']}: {e['reason']}" for e in told["excuses"])
+    excuses = map(sentences.excuse, told["excuses"])
     notes = (*sentences.remarks(told), *excuses, *_rejections(told))
     lines += (style.hang("  ", 2, printable(note)) for note in notes)
-    lines += (f"next: {step_line(step)}" for step in told["steps"] if not step["waives"])
-    lines += (f"to set it aside: {step_line(step)}" for step in told["steps"] if step["waives"])
-    return [*lines, *allowances(told)]
+    return [*lines, *advice(told)]
 
 
 def log_tail(log: bytes, most: int | None = None) -> list[str]:

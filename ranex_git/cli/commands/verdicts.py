@@ -4,9 +4,11 @@ import click
 
 from ranex_git.cli import daily, output
 from ranex_git.cli.commands import options
+from ranex_git.errors import RanexError
 from ranex_git.gate import browsing
 from ranex_git.gate.account import account
 from ranex_git.gate.selecting import Choice
+from ranex_git.render import text
 
 
 @click.command()
@@ -30,12 +32,14 @@ def verdict(choice: Choice, record: bool, as_json: bool) -> int:
 @options.subject
 @click.option(
     *("--format", "form"),
-    type=click.Choice(["text", "json", "prolog"]),
+    type=click.Choice(["text", "json", "markdown", "html", "prolog"]),
     default="text",
-    help="Prolog is a program that `swipl FILE` runs to the same result.",
+    help="Markdown suits a job summary, and HTML is one self-contained page."
+    " Prolog is a program that `swipl FILE` runs to the same result.",
 )
+@click.option("--logs", is_flag=True, help="Add the end of the output of this clone's runs.")
 @options.as_json
-def explain(choice: Choice, form: str, as_json: bool) -> int:
+def explain(choice: Choice, form: str, logs: bool, as_json: bool) -> int:
     """Print the verdict with its proof tree.
 
     For a PASS: the rules that fired and their facts. Otherwise: the precondition that failed.
@@ -43,18 +47,31 @@ def explain(choice: Choice, form: str, as_json: bool) -> int:
     \b
     Example:
       git ranex explain
+      git ranex explain --format html --logs > verdict.html
       git ranex explain --format prolog > verdict.pl
     """
-    from ranex_git.render import prolog, proof
+    from ranex_git.render import markdown, outline, prolog, proof
 
+    form = "json" if as_json else form
+    if logs and form in ("json", "prolog"):
+        raise RanexError(f"the {form} format holds no logs", "git ranex show --logs --json")
     found = daily.judged(choice)
-    if as_json or form == "json":
+    kept = browsing.logs(found) if logs else {}
+    if form == "json":
         output.report(found, as_json=True)
     elif form == "prolog":
         output.say([prolog.program(found.evaluation)])
+    elif form == "markdown":
+        output.say([markdown.page(account(found), kept)])
+    elif form == "html":
+        from ranex_git.render import html
+
+        output.say([html.verdict_page(account(found), kept)])
     else:
-        output.report(found)
-        output.say(["", *proof.lines(account(found)["proof"])])
+        told = account(found)
+        output.say([*text.verdict(told, output.style()), "", *proof.lines(told["proof"])])
+        for log in outline.logs(told, kept):
+            output.say(["", f"{log.claim} {log.title}", *(f"  | {line}" for line in log.lines)])
     return output.EXIT[found.outcome]
 
 
