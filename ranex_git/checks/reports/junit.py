@@ -99,7 +99,7 @@ class _Reader:
             return
         suite = self._suite
         name, group = attributes.get("name"), attributes.get("classname")
-        if not name or name.isspace():
+        if not name:
             self._listing.incomplete("has a test with no name, as an interrupted run leaves")
             name = UNNAMED
         if not group or group == suite.name:

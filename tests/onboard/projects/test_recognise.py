@@ -1,0 +1,134 @@
+import json
+import subprocess
+
+import pytest
+import yaml
+
+from ranex_git.checks.reports.collect import collect
+from ranex_git.errors import RanexError
+from ranex_git.onboard.projects import recognise
+from ranex_git.policy import load
+
+from support.programs import need
+
+PYTHON = {"pyproject.toml": '[project]\nname = "x"\n', "tests/test_a.py": ""}
+
+
+def package(test, **scripts):
+    return {"package.json": json.dumps({"scripts": {"test": test, **scripts}})}
+
+
+def python(more):
+    return PYTHON | {"pyproject.toml": PYTHON["pyproject.toml"] + more}
+
+
+@pytest.fixture
+def repository(world):
+    return world.repository()
+
+
+@pytest.fixture
+def propose(world, repository):
+    """Commit files, and give the proposals as the claims of a valid policy."""
+
+    def propose(files):
+        repository.commit(files)
+        found = {each.name: each.definition for each in recognise(str(repository.path))}
+        content = yaml.safe_dump(world.policy(found)).encode()
+        return load.build(load.parse(content, "policy", None)).claims if found else {}
+
+    return propose
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"README": ""},
+        {"pyproject.toml": "[tool.pytest.ini_options]\n", "x.py": ""},
+        package('echo "Error: no test specified" && exit 1'),
+        package("jest || true"),
+        package("npm run unit", unit="exit 0"),
+        {"Makefile": "test:\n\t@echo none\n"},
+        {"Makefile": "test:\n\t-./run\n"},
+    ],
+)
+def test_nothing_is_proposed_without_a_check_that_can_fail(propose, files):
+    assert propose(files) == {}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (python('[project.optional-dependencies]\ntest = ["a"]\n'), "-e '.[test]'"),
+        (python('[dependency-groups]\ndev = ["pytest"]\n'), "--group dev"),
+        (PYTHON | {"requirements/tests.txt": ""}, "-r requirements/tests.txt"),
+        (PYTHON | {"tox.ini": "[testenv]\ndeps =\n a>1\n py27: b\n"}, "'a>1' pytest"),
+        (PYTHON | {"x.egg-info/PKG-INFO": ""}, "egg_base"),
+        (PYTHON | {"uv.lock": ""}, "uv sync --locked"),
+        ({"tests.py": "from unittest import TestCase"}, "python_files=test*.py"),
+        (package("jest") | {"pnpm-lock.yaml": ""}, "pnpm install --frozen-lockfile"),
+        (package("vitest") | {"yarn.lock": "\n__metadata:"}, "yarn install --immutable"),
+        (package("nyc npm run a", a="mocha"), "nyc npm run a -- --reporter xunit"),
+    ],
+)
+def test_the_claim_follows_the_project(propose, files, expected):
+    if "uv.lock" in files:
+        need("uv")
+    claim = propose(files)["tests"]
+    assert expected in claim.setup[-1] + claim.run[-1]
+    assert claim.reports
+    assert not claim.history
+
+
+def test_a_version_from_tags_needs_history(propose):
+    assert propose(python("[tool.setuptools_scm]\n"))["tests"].history
+
+
+def test_an_ignored_lock_file_is_not_relied_on(propose):
+    files = package("mocha") | {"package-lock.json": "{}", ".gitignore": "package-lock.json"}
+    assert "npm ci" not in propose(files)["tests"].setup[-1]
+    assert "npm ci" in propose({".gitignore": None})["tests"].setup[-1]
+
+
+def test_languages_get_their_own_claims_and_a_fixer_is_no_lint(propose):
+    files = python("[tool.ruff]\n") | package("mocha", lint="eslint --fix .")
+    assert set(propose(files)) == {"python-tests", "node-tests", "lint"}
+
+
+def test_a_broken_manifest_is_named(propose):
+    with pytest.raises(RanexError, match=r"cannot read package\.json"):
+        propose({"package.json": "{"})
+
+
+NODE = "require('node:test')('a', () => require('assert')(%s))"
+GO = 'package x\nimport "testing"\nfunc TestA(t *testing.T) { if !%s { t.Fail() } }\n'
+CARGO = {"Cargo.toml": '[package]\nname = "x"\nversion = "0.1.0"\n'}
+
+
+@pytest.mark.parametrize(
+    ("program", "files", "path", "source"),
+    [
+        ("npm", package("node --test"), "a.test.js", NODE),
+        ("npm", package("node --test --test-reporter=dot a.js && true"), "a.js", NODE),
+        ("cargo", CARGO, "src/lib.rs", "#[test] fn a() { assert!(%s) }"),
+        ("make", {"Makefile": "test:\n\tsh test/a.sh\n"}, "test/a.sh", "%s"),
+    ],
+    ids=["node", "node-own-reporter", "cargo", "make"],
+)
+def test_a_proposal_passes_and_can_fail(propose, repository, program, files, path, source):
+    need(program)
+    for value in ("true", "false"):
+        claim = propose(files | {path: source % value})["tests"]
+        if claim.setup:
+            subprocess.run(claim.setup, cwd=repository.path, check=True)
+        code = subprocess.run(claim.run, cwd=repository.path).returncode
+        assert (code == 0) == (value == "true")
+        assert not repository.git("status", "--short", "--untracked-files=no")
+        results = collect(str(repository.path), claim.reports, lambda path: False, str)
+        assert (results.problem, len(results.ran)) == (None, program == "npm")
+        repository.git("clean", "-qfdx")
+
+
+def test_go_is_tested_only_where_it_has_tests(propose):
+    assert set(propose({"go.mod": "module x\n", "x.go": "package x\n"})) == {"build"}
+    assert "go test -count=1" in propose({"x_test.go": GO % "true"})["tests"].run[-1]
