@@ -3,6 +3,7 @@
 import random
 
 from kernel.scenes import HERE, MAIN, OTHER_BASE, OTHER_TARGET, REBASED, Scene, grade
+
 from ranex_git.kernel.inputs import Basis
 from ranex_git.kernel.records import Refusal, Run, Unknown, Update
 
@@ -20,6 +21,7 @@ class Generator:
         self.pick = self.random.choice
         self.scene = Scene(*self.some(CLAIMS, 0.6))
         self.intent = self.pick(INTENTS[:2])
+        self.calm = self.pick((0.7, 0.97, 0.97))
 
     def chance(self, odds):
         return self.random.random() < odds
@@ -28,7 +30,7 @@ class Generator:
         return tuple(item for item in items if self.chance(odds))
 
     def usually(self, usual, others):
-        return usual if self.chance(0.75) else self.pick(others)
+        return usual if self.chance(self.calm) else self.pick(others)
 
     def signer(self, usual):
         return self.usually(usual if usual in self.signers else self.signers[0], self.signers)

@@ -1,8 +1,8 @@
 """Checks, excuses, and the requirements that are not commands."""
 
 import pytest
-
 from kernel.scenes import MAIN, PASS, Scene, fail, listing, not_proven, reviewed
+
 from ranex_git.kernel.inputs import Basis
 from ranex_git.kernel.records import Listing, Refusal, Run, Unlisted, Update
 

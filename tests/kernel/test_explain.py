@@ -3,6 +3,7 @@
 import json
 
 from kernel.scenes import Scene, grade, reviewed
+
 from ranex_git.kernel.clauses import Step
 from ranex_git.kernel.proof import CASES_SHOWN, as_data
 

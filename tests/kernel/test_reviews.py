@@ -1,7 +1,6 @@
 """Submissions, approvals, rejections, intents and protected paths."""
 
 import pytest
-
 from kernel.scenes import (
     HERE,
     OTHER_BASE,
@@ -14,6 +13,7 @@ from kernel.scenes import (
     not_proven,
     reviewed,
 )
+
 from ranex_git.kernel.inputs import Basis
 from ranex_git.kernel.records import Acceptance, Refusal, Review, Submission
 
@@ -92,6 +92,12 @@ def test_someone_who_is_no_judge_changes_no_cause():
     assert scene.verdict == not_proven(review="mismatched")
     scene.review()
     assert scene.verdict == PASS
+
+
+def test_a_judges_run_is_no_review():
+    scene = reviewed()
+    scene.run(by="judge")
+    assert scene.verdict == not_proven(review="absent")
 
 
 def test_a_judges_review_on_other_terms_is_mismatched_without_a_submission_too():

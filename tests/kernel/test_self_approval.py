@@ -1,8 +1,8 @@
 """Nobody approves their own change, their own evidence or their own excuse."""
 
 import pytest
-
 from kernel.scenes import MAIN, OTHER_BASE, PASS, Scene, fail, not_proven, reviewed
+
 from ranex_git.kernel.records import Refusal, Update
 
 

@@ -4,9 +4,9 @@ import subprocess
 from collections import Counter
 
 import pytest
-
 from kernel.generate import scenes
 from kernel.scenes import HERE, Scene, grade, reviewed
+
 from ranex_git.kernel.evaluate import RULES, Cause, Outcome
 from ranex_git.kernel.interpreter import Solver
 from ranex_git.kernel.proof import as_data
