@@ -107,8 +107,9 @@ class Checkout:
         os.makedirs(work, exist_ok=True)
         gitdir.create(trusted, "ref: refs/heads/none", [lender])
         git = Git.elsewhere(work, {**_NO_SETTINGS, "GIT_DIR": trusted, "GIT_WORK_TREE": work})
-        output = self._read(git, lender, prefix, "ls-tree", listing.FORMAT, tree)
-        return _Part(prefix, lender, trusted, git, listing.parse(output))
+        command = ("ls-tree", listing.FORMAT, tree)
+        found = listing.of(tree, lambda: self._read(git, lender, prefix, *command))
+        return _Part(prefix, lender, trusted, git, found)
 
     def _read(self, git: Git, lender: str, prefix: str, *command: str) -> bytes:
         """Run a command whose last argument is a tree, fetching what a partial clone lacks."""

@@ -16,7 +16,10 @@ def read(path: str) -> bytes:
 
 
 def write(path: str, content: bytes, mode: int = 0o666) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    try:
+        os.unlink(path)  # ext4 takes a millisecond over a file that is truncated and rewritten
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(content)
 

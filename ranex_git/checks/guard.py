@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
-from ranex_git.checks import editable, files
+from ranex_git.checks import editable, files, places
 from ranex_git.checks.editable import Install
 from ranex_git.errors import CouldNotRun
 from ranex_git.text import printable
@@ -26,7 +26,9 @@ _ISOLATED = r"python[\d.]*['\"]?\s+(-\w+\s+)*?-[A-Za-z]*[IE]\b"
 
 def _refusal(path: str) -> CouldNotRun:
     cause = "as an editable install or a link does"
-    return CouldNotRun(f"the check reads your working files, {cause}: {printable(path)}", _FIX)
+    return CouldNotRun(
+        f"the check reads files that are not the commit's, {cause}: {printable(path)}", _FIX
+    )
 
 
 def _is_python(entry: os.DirEntry[str]) -> bool:
@@ -48,7 +50,9 @@ class Guard:
         """Change `env` so that a use of the working files raises the alarm."""
         files.remove(self._folder)
         source = files.read(os.path.join(os.path.dirname(__file__), "tripwire.py"))
-        call = f"arm({self._worktrees!a}, {self._alarm!a})\n"
+        # Another claim's `setup` may have pointed a shared environment at its own checkout.
+        forbidden, own = (*self._worktrees, places.root()), os.path.dirname(self._folder) + "/"
+        call = f"arm({forbidden!a}, {own!a}, {self._alarm!a})\n"
         files.write(f"{self._folder}/sitecustomize.py", source + call.encode())
         env["PYTHONPATH"] = ":".join(filter(None, (self._folder, env.get("PYTHONPATH"))))
         path = env["PATH"].split(":")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from _thread import allocate_lock
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -19,7 +20,20 @@ class Listing(NamedTuple):
     attributes: str  # the entry of each .gitattributes
 
 
-def parse(output: bytes) -> Listing:
+_listing = allocate_lock()
+_latest: dict[str, Listing] = {}
+
+
+def of(tree: str, ls_tree: Callable[[], bytes]) -> Listing:
+    """Claims that run side by side usually have one tree, and share its listing."""
+    with _listing:
+        if tree not in _latest:
+            _latest.clear()
+            _latest[tree] = _parse(ls_tree())
+        return _latest[tree]
+
+
+def _parse(output: bytes) -> Listing:
     text = os.fsdecode(output)
     lines = text.split("\0")[:-1]
     text = "\0" + text

@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Callable, Mapping
 
+_FRAGMENT = 6  # the shortest end of a secret that is recognised beside an ellipsis
+
 
 def _spellings(value: str) -> set[str]:
     """A value as logs and reports write it."""
@@ -12,15 +14,29 @@ def _spellings(value: str) -> set[str]:
     import json
     from urllib.parse import quote
 
-    markup = html.escape(value, quote=False)
-    quoted = markup.replace('"', "&quot;")
-    return {
-        *(value, repr(value)[1:-1], quote(value, safe="", errors="surrogateescape")),
-        *(markup, quoted, quoted.replace("'", "&apos;"), html.escape(value)),
-        *(json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1]),
-        *(ascii(value)[1:-1], repr(os.fsencode(value))[2:-1]),
+    escaped = {value, repr(value)[1:-1], ascii(value)[1:-1], repr(os.fsencode(value))[2:-1]}
+    escaped.add(value.encode("unicode_escape").decode())  # as pytest writes an id
+    found = {
+        quote(value, safe="", errors="surrogateescape"),
         base64.b64encode(os.fsencode(value)).decode().rstrip("="),
     }
+    for text in escaped:  # A report escapes again what a test runner has escaped.
+        markup = html.escape(text, quote=False)
+        quoted = markup.replace('"', "&quot;")
+        found |= {text, markup, quoted, quoted.replace("'", "&apos;"), html.escape(text)}
+        found |= {json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]}
+    return found
+
+
+def _mask_cut_short(data: bytes, secret: bytes, mask: bytes) -> bytes:
+    """Test runners shorten a long value to its start and `...`."""
+    start = secret[:_FRAGMENT]
+    first, *pieces = data.split(start)
+    for index, piece in enumerate(pieces):
+        shown, dots, _ = piece[: len(secret)].partition(b"...")
+        cut_short = dots and secret.startswith(start + shown)
+        pieces[index] = mask + piece[len(shown) :] if cut_short else start + piece
+    return b"".join((first, *pieces))
 
 
 class Redactor:
@@ -37,6 +53,10 @@ class Redactor:
     def data(self, data: bytes) -> bytes:
         for secret, mask in self._bytes:
             data = data.replace(secret, mask)
+        for secret, mask in self._bytes if self._bytes and b"..." in data else ():
+            data = _mask_cut_short(data, secret, mask)
+            if secret[-_FRAGMENT:] in data:  # or to `...` and its end
+                data = _mask_cut_short(data[::-1], secret[::-1], mask[::-1])[::-1]
         return data
 
     def split(self, data: bytes) -> tuple[bytes, bytes]:

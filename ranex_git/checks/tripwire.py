@@ -9,19 +9,20 @@ import sys
 _CODE = (".py", ".pyc", ".pyi", ".so")
 
 
-def arm(worktrees: "tuple[str, ...]", alarm: str) -> None:
-    prefixes = tuple(os.path.join(folder, "") for folder in worktrees)
+def arm(forbidden: "tuple[str, ...]", own: str, alarm: str) -> None:
+    prefixes = tuple(os.path.join(folder, "") for folder in forbidden)
     realpath = os.path.realpath
 
     def audit(event: str, args: "tuple[object, ...]") -> None:
         if event != "open" and event != "import":
             return
         path = args[0 if event == "open" else 1]
-        if isinstance(path, str) and path.endswith(_CODE) and realpath(path).startswith(prefixes):
+        real = realpath(path) if isinstance(path, str) and path.endswith(_CODE) else ""
+        if real.startswith(prefixes) and not real.startswith(own):
             descriptor = os.open(alarm, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
-            os.write(descriptor, os.fsencode(realpath(path)))
+            os.write(descriptor, os.fsencode(real))
             os.close(descriptor)
-            raise PermissionError(f"{path} is a working file, not part of the commit")
+            raise PermissionError(f"{path} is not part of the commit")
 
     sys.addaudithook(audit)
     _step_aside()

@@ -18,8 +18,10 @@ from ranex_git.policy.model import Claim
 
 
 class Workspace:
-    def __init__(self, place: Place, lock: int, job: Job, source: Source, on_output: Sink) -> None:
-        self.watch = Watch()
+    def __init__(
+        self, place: Place, lock: int, job: Job, source: Source, on_output: Sink, watch: Watch
+    ) -> None:
+        self.watch = watch
         self.source = source
         self.sandboxed = sandbox.available()
         self.checkout = Checkout(place, lock, job, source)
@@ -85,6 +87,7 @@ def _admit(claim: Claim, source: Source) -> None:
 @contextmanager
 def workspace(job: Job, source: Source, on_output: Sink) -> Iterator[Workspace]:
     """Any CouldNotRun that leaves this block carries the log."""
+    watch = Watch()
     source = source._replace(
         common_dir=os.path.realpath(source.common_dir),
         worktrees=tuple(map(os.path.realpath, source.worktrees)),
@@ -93,7 +96,7 @@ def workspace(job: Job, source: Source, on_output: Sink) -> Iterator[Workspace]:
     with places.usable_cache():
         place, lock, new = places.lease(source.common_dir, job.claim.name)
     with lock:
-        space = Workspace(place, lock.descriptor, job, source, on_output)
+        space = Workspace(place, lock.descriptor, job, source, on_output, watch)
         try:
             with places.usable_cache():
                 retention.keep_bound(source.common_dir, grew=new)

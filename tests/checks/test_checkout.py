@@ -258,7 +258,7 @@ def test_a_kill_during_an_update_needs_no_clean_up(bench, tmp_path):
     wrapper.parent.mkdir()
     wrapper.write_text(
         f'#!/bin/sh\n{shutil.which("git")} "$@" || exit\n'
-        'if [ "$3" = read-tree ]; then touch "$GIT_DIR/index.lock"; kill -9 $PPID; fi\n'
+        'case "$*" in *read-tree*) touch "$GIT_DIR/index.lock"; kill -9 $PPID; esac\n'
     )
     wrapper.chmod(0o755)
     code = Path(__file__).with_name("caller.py")

@@ -99,6 +99,14 @@ def test_an_environment_that_is_not_on_path(bench, isolation, tmp_path):
     assert not passes(bench, f"sh {tmp_path}/manager {IMPORT}")
 
 
+def test_an_environment_that_points_at_another_checkout(bench, isolation, tmp_path):
+    programs = install(bench, tmp_path / "env")
+    bench.clone.commit()
+    setup = f"echo $PWD/src > $(echo {tmp_path}/env/lib/*/site*/__editable__*)"
+    assert passes(bench, f"{programs}/python {IMPORT}", name="other", setup=setup)
+    assert not passes(bench, f"{programs}/python {IMPORT}", rev="HEAD~")
+
+
 def test_no_false_alarm(bench, isolation, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(install(bench, tmp_path / "env")), prepend=":")
     bench.clone.commit()

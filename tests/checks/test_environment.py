@@ -41,7 +41,8 @@ def test_secrets_and_local_paths_stay_out_of_what_is_kept(bench, isolation, monk
     monkeypatch.setenv("PIP_INDEX_URL", "https://me:swordfish@example.invalid/simple")
     tests = (
         "import os, pytest\n"
-        "@pytest.mark.parametrize('x', [os.environ['TOKEN'], f'{__file__}', os.getenv('HOME')+'/f'])\n"
+        "IDS = [os.environ['TOKEN'], __file__, os.environ['HOME'] + '/f']\n"
+        "@pytest.mark.parametrize('x', [pytest.param(x, id=x) for x in IDS])\n"
         "def test_a(x): assert not x\n"
     )
     bench.clone.commit({"test_x.py": tests})
@@ -58,6 +59,11 @@ def test_secrets_and_local_paths_stay_out_of_what_is_kept(bench, isolation, monk
 def test_each_line_of_a_secret_is_redacted(bench, monkeypatch):
     monkeypatch.setenv("CERT", "first-line-of-it\nsecond-line-of-it")
     assert bench.refused("echo $CERT; exit 127", env=("CERT",)).log == b"[CERT] [CERT]\n"
+
+
+def test_a_shortened_secret_is_redacted():
+    redactor = Redactor({"postgres://0123456789abcdef": "URL"})
+    assert redactor.data(b"'postgres://012...9abcdef' postgres") == b"'[URL]...[URL]' postgres"
 
 
 @given(st.lists(st.sampled_from(["abab", "ab", "a", "c", "cd", "-", "\n"]), max_size=20))
