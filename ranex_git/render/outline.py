@@ -51,4 +51,5 @@ def logs(told: Account, kept: Mapping[str, bytes]) -> Iterator[Log]:
         if run["id"] in kept:
             result = "passed" if run["passed"] else "failed"
             title = f"{result}, run {run['id'][:7]} by {run['signer']}"
-            yield Log(claim, title, run["passed"], text.log_tail(kept[run["id"]], LOG_LINES))
+            lines = text.log_tail(kept[run["id"]], LOG_LINES)
+            yield Log(claim, title, run["passed"], lines or ["(no output)"])

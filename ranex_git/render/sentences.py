@@ -133,21 +133,23 @@ def _failed(name: str | None, detail: Detail) -> Iterator[str]:
 
 def _wanted(name: str | None, detail: Detail) -> Iterator[str]:
     """What a requirement still needs."""
-    by = some(detail.get("by", ()), most=5)
+    by = either(detail.get("by", ()))
     match detail.get("missing"):
         case "submission":
             yield "not submitted for review"
         case "intent":
             yield "submitted with no intent, and the gate requires one"
         case "acceptance":
-            yield f"intent {detail['intent'][:7]} needs to be accepted by one of {by}"
+            yield f"intent {detail['intent'][:7]} needs to be accepted by {by}"
         case "approval":
-            yield f"has {detail['approvals']} of {plural(detail['needed'], 'approval')} from {by}"
+            among = by if detail["needed"] == 1 else some(detail["by"], most=5)
+            needed = plural(detail["needed"], "approval")
+            yield f"has {detail['approvals']} of {needed} from {among}"
     if name == "protect":
-        yield from _named(detail, "paths", f"needs the signature of one of {by} for")
+        yield from _named(detail, "paths", f"needs the signature of {by} for")
     if "void" in detail:
         yield f"void as a self-approval: {some(detail['void'])}"
-    yield from _named(detail, "criteria", "no evidence for")
+    yield from _named(detail, "criteria", "criteria not proven:")
     yield from _named(detail, "citations", "cites what is not there:")
     yield from _named(detail, "unchecked", "missing from `checked`:")
     yield from _named(detail, "not_checked", "left as `not_checked`:")
@@ -251,7 +253,7 @@ def summary(told: Account) -> str:
     return {
         "PASS": f"{count} This tree may land.",
         "FAIL": f"{count} The change needs repair.",
-        "NOT_PROVEN": f"{count} Nothing failed, but evidence is missing.",
+        "NOT_PROVEN": f"{count} Evidence is missing.",
     }[told["outcome"]]
 
 

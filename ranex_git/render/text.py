@@ -9,9 +9,11 @@ from ranex_git.gate.account import Account
 from ranex_git.gate.sides import short
 from ranex_git.gate.steps import Step
 from ranex_git.render import sentences
-from ranex_git.text import decode, printable, some
+from ranex_git.text import decode, printable
 
 _SHOWN = 5
+_LONGEST_PATTERN = 4096
+_LONGEST_KEY = 1000  # YAML wants `?` before a key of over 1,024 characters
 _COLOURS = {"good": 32, "bad": 31, "open": 33}
 
 
@@ -33,10 +35,10 @@ class Style(NamedTuple):
             return lead + sentence
         import textwrap
 
-        below = self.width - indent < 30
+        below = self.width - indent < 30 and not lead.isspace()
         margin = 4 if below else indent
         wrapped = textwrap.wrap(
-            sentence, max(self.width - margin, 20), break_long_words=False, break_on_hyphens=False
+            sentence, max(self.width - margin, 10), break_long_words=False, break_on_hyphens=False
         )
         joint = "\n" + " " * margin
         return (lead.rstrip() + joint if below else lead) + joint.join(wrapped)
@@ -59,22 +61,37 @@ def headline(told: Account) -> str:
 
 
 def step_line(step: Step) -> str:
-    return command(step["argv"]) + (f"  # as {printable(some(step['by']))}" if step["by"] else "")
+    who = f"  # as {printable(sentences.either(step['by']))}" if step["by"] else ""
+    return command(step["argv"]) + who
+
+
+def _allowance(test: str) -> list[str]:
+    """A YAML entry for one test. Patterns have no escape, so a `*` in its id becomes `?`."""
+    pattern = printable(test).replace("*", "?")
+    if len(pattern) > _LONGEST_PATTERN:
+        pattern = pattern[: _LONGEST_PATTERN - 1] + "*"
+    key = json.dumps(pattern, ensure_ascii=False)
+    return [f"{key}: WHY"] if len(key) < _LONGEST_KEY else [f"? {key}", ": WHY"]
 
 
 def allowances(told: Account) -> Iterator[str]:
     """Policy lines that would allow the skipped and vanished tests for good."""
     for finding in told["causes"]:
         detail = finding["detail"]
-        named = {"allow_skips": detail.get("skipped"), "allow_missing": detail.get("vanished")}
+        named = {
+            ("allow_skips", "skipped"): detail.get("skipped", []),
+            ("allow_missing", "vanished"): detail.get("vanished", []),
+        }
         if any(named.values()):
-            yield f"or, in a change of its own, add to the policy under claims: {finding['claim']}:"
-        for key, tests in named.items():
+            claim = printable(str(finding["claim"]))
+            yield f"to allow it for good, add this to claims.{claim} in a policy-only change:"
+        for (key, counted), tests in named.items():
             if tests:
                 yield f"    {key}:"
-                yield from (
-                    f"      {printable(json.dumps(t, ensure_ascii=False))}: WHY" for t in tests
-                )
+                entries = dict.fromkeys(tuple(_allowance(test)) for test in tests)
+                yield from (f"      {line}" for entry in entries for line in entry)
+                if rest := detail["counts"][counted] - len(tests):
+                    yield f"      # and {rest} more; `*` in a pattern matches any text"
 
 
 def advice(told: Account) -> list[str]:
