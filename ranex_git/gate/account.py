@@ -134,15 +134,12 @@ def _run(verdict: Verdict, record: Signed[Run]) -> RunData:
 def _signers(verdict: Verdict, name: str, runs: list[RunData]) -> list[str]:
     decision = verdict.decision
     if name == "review":
-        return sorted(
-            p for p in verdict.terms.door.reviewers if decision.holds("approver", None, None, p)
-        )
+        gates = verdict.terms.requirements.reviews
+        asked = ((g.gate, i) for g in gates for i in decision.values("submitted", None))
+        return sorted({p for pair in asked for p in decision.values("approver", *pair, None)})
     if name == "protect":
         guardians = {p for rule in verdict.terms.requirements.protected for p in rule.by}
-        return sorted(
-            guardians
-            & {verdict.evaluation.records[r].signer for r in decision.values("current", None)}
-        )
+        return sorted(guardians.intersection(decision.values("vouches", None)))
     return sorted({run["signer"] for run in runs if run["passed"]})
 
 
@@ -184,12 +181,18 @@ def standing(verdict: Verdict, review: str) -> str:
     label, holds = verdict.evaluation.labels[review], verdict.decision.holds
     if holds("replaced", label):
         return "replaced"
+    signer = verdict.evaluation.records[label].signer
+    judges, guards = holds("judge", None, signer), holds("guardian", None, None, signer)
     if holds("veto", label, None):
-        return "rejection"
+        return "rejection" if judges or guards else "other_terms"
     if not holds("favours", label, None):
         return "other_terms"
     if holds("void", label):
         return "void"
+    (intent,) = verdict.decision.values("review", label, None)
+    as_submitted = holds("submitted", intent) or not holds("submitted", None)
+    if not (guards or (judges and as_submitted)):
+        return "other_terms"
     return "approval" if holds("approval", label, None) else "incomplete"
 
 

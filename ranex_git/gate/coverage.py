@@ -8,7 +8,7 @@ from ranex_git.gate.terms import Terms
 from ranex_git.kernel.inputs import Coverage, IntentTerms
 from ranex_git.kernel.records import Listing, Review, Signed
 from ranex_git.policy.intent import Intent
-from ranex_git.store.objects import FILE_MODES, Objects
+from ranex_git.store.objects import FILE_MODES, Objects, TooLarge
 
 _LINES = r"(.*?)(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?"
 
@@ -36,8 +36,12 @@ class Measure:
             return None
 
     def _length(self, blob: str) -> int:
+        """A file too large to read has no line to cite. An error would jam the tree for good."""
         if blob not in self._lengths:
-            content = self._objects.read(blob, "blob")
+            try:
+                content = self._objects.read(blob, "blob")
+            except TooLarge:
+                content = b""
             self._lengths[blob] = content.count(b"\n") + (content[-1:] not in (b"", b"\n"))
         return self._lengths[blob]
 

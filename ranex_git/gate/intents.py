@@ -10,9 +10,17 @@ from ranex_git.store.objects import Objects, format_tree, object_id
 MAX_BYTES = 8 << 20
 
 
+def _trimmed(text: str) -> str:
+    return text.strip() or text
+
+
 def stored_form(content: bytes, name: str) -> bytes:
     """The same for a file however it was saved. The criteria keep their order."""
-    return json.dumps(dict(sorted(intent.parse(content, name).items())), indent=1).encode() + b"\n"
+    data = intent.parse(content, name)
+    data["title"] = _trimmed(data["title"])
+    data["description"] = data.get("description", "").strip()
+    data["criteria"] = {k: _trimmed(text) for k, text in data.get("criteria", {}).items()}
+    return json.dumps({k: data[k] for k in sorted(data) if data[k]}, indent=1).encode() + b"\n"
 
 
 def key(blob: str) -> str:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from ranex_git.checks.judge import run_judge
 from ranex_git.errors import RanexError
-from ranex_git.gate import running
+from ranex_git.gate import impartial, running
 from ranex_git.gate.filing import Signs
 from ranex_git.gate.reviewing import Hearing, Packet, read_answer
 
 _FENCED = re.compile(rb"\s*```(?:json)?[ \t]*\r?\n(.*)\n```\s*", re.DOTALL)
+_SHOWN = 1 << 14  # bytes of an answer that is refused
 
 
 class Judge(NamedTuple):
@@ -29,17 +30,23 @@ def consult(hearing: Hearing, packet: Packet, judge: Judge, output: Callable[[by
         # Otherwise a model could be asked until it says yes.
         fix = "repair the change; whoever holds the judge's key can ask again with --replace"
         raise RanexError("this judge has already rejected this tree", fix)
-    question = hearing.verdict.question
+    impartial.check_command(hearing.verdict, judge.command)
+    ctx, question = hearing.verdict.ctx, hearing.verdict.question
     printed = run_judge(
         ("sh", "-c", judge.command),
         question.commit,
-        question.tree,
+        impartial.checkout_tree(ctx, question.tree),
         json.dumps(packet).encode(),
-        running.source(hearing.verdict.ctx, judge.signer),
-        judge.env,
+        running.source(ctx, judge.signer),
+        (*impartial.ENVIRONMENT, *judge.env),
         judge.timeout,
         output,
     )
     fenced = _FENCED.fullmatch(printed)
-    answer = read_answer(fenced[1] if fenced else printed, "the judge's answer")
+    try:
+        answer = read_answer(fenced[1] if fenced else printed, "the judge's answer")
+        hearing.check(answer)
+    except RanexError:
+        output(printed[-_SHOWN:])
+        raise
     return hearing.sign(judge.signer, answer, judge.context)

@@ -4,16 +4,15 @@ import re
 
 from ranex_git import files
 from ranex_git.errors import RanexError
-from ranex_git.gate import filing, intents
+from ranex_git.gate import filing, inheriting, intents
 from ranex_git.gate.context import Context
 from ranex_git.gate.filing import Signs
 from ranex_git.gate.gathering import judgment_keys
 from ranex_git.gate.reading import of_kind
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.facts import NO_INTENT
-from ranex_git.kernel.records import Acceptance, Binding, Review, Submission
+from ranex_git.kernel.records import Acceptance, Binding, Submission
 from ranex_git.policy.model import Policy
-from ranex_git.store import journal
 from ranex_git.store.objects import object_id
 from ranex_git.text import some
 
@@ -34,7 +33,7 @@ def accept(ctx: Context, policy: Policy, signer: Signs, intent: bytes) -> str:
         raise RanexError("only a principal in `review.by` can accept an intent", fix)
     blob = object_id("blob", intent)
     made = filing.sign(ctx, signer, (intents.key(blob),), Acceptance(blob))
-    filing.save(ctx, [made._replace(attachments=[intent], claim=f"intent {blob}")])
+    filing.save(ctx, [made._replace(attachments=[intent], claim=inheriting.ACCEPTED + blob)])
     return blob
 
 
@@ -48,21 +47,7 @@ def submitted_intents(verdict: Verdict) -> list[str | None]:
     return [None if i == NO_INTENT else i for i in verdict.decision.values("submitted", None)]
 
 
-def inherited_intent(verdict: Verdict) -> str | None:
-    """A resubmission or repair keeps its intent; a new change takes the one last accepted here."""
-    evidence = verdict.evaluation.evidence
-    newest_first = sorted(evidence.records, key=lambda record: record.time, reverse=True)
-    submissions = (record.body for record in of_kind(newest_first, Submission))
-    for body in (*submissions, *(earlier.record.body for earlier in evidence.earlier)):
-        if isinstance(body, Submission | Review):
-            if body.binding.intent:
-                return body.binding.intent
-            break
-    if not verdict.decision.holds("needs_intent", None):
-        return None
-    pages = journal.pages(verdict.ctx.repo, verdict.ctx.worktree)
-    accepted = (name for page in pages for name in page.times if name.startswith("intent "))
-    return next((name.removeprefix("intent ") for name in accepted), None)
+inherited_intent = inheriting.intent
 
 
 def submit(verdict: Verdict, signer: Signs, intent: bytes | None, context: str | None) -> None:
@@ -71,8 +56,10 @@ def submit(verdict: Verdict, signer: Signs, intent: bytes | None, context: str |
     earlier = tuple(
         record.id for record in of_kind(verdict.evaluation.evidence.records, Submission)
     )
-    body = Submission(binding(verdict, blob), earlier, context)
-    made = filing.sign(verdict.ctx, signer, judgment_keys(verdict.terms), body)
+    body = Submission(binding(verdict, blob), earlier, context or None)
+    commits = inheriting.commit_keys(verdict)
+    heirs = dict.fromkeys([*commits[:1], *commits[-1:], *inheriting.branch_keys(verdict)])
+    made = filing.sign(verdict.ctx, signer, (*judgment_keys(verdict.terms), *heirs), body)
     filing.save(
         verdict.ctx, [made._replace(claim="review", attachments=[intent] if intent else ())]
     )

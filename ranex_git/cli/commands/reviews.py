@@ -1,5 +1,6 @@
 """Intents, submissions and reviews."""
 
+import json
 import sys
 
 import click
@@ -8,7 +9,7 @@ from ranex_git import files
 from ranex_git.cli import daily, judging, output, signing
 from ranex_git.cli.commands import options
 from ranex_git.errors import RanexError
-from ranex_git.gate import question, reviewing, selecting, sides, submitting
+from ranex_git.gate import inheriting, question, recorded, reviewing, selecting, sides, submitting
 from ranex_git.gate.account import standing
 from ranex_git.gate.context import Context
 from ranex_git.gate.pending import Options
@@ -19,6 +20,7 @@ from ranex_git.kernel.evaluate import Outcome
 from ranex_git.records import keys
 from ranex_git.records.signer import Signer
 from ranex_git.store.objects import object_id
+from ranex_git.text import printable
 
 _which_intent = click.option(
     "--intent", "named", metavar="FILE", help="The intent, or its id. Default: the submitted one."
@@ -52,11 +54,13 @@ def accept(file: str, key: str | None, as_json: bool) -> int:
     side = sides.usual(ctx, head)
     policy = ctx.policy(question.ruling(ctx, side, head, side.branch).blob, side.branch)
     signer = Signer(keys.find(ctx.repo.config, key))
-    blob = submitting.accept(ctx, policy, signer, submitting.read_intent(ctx, file))
+    wording = submitting.read_intent(ctx, file)
+    blob = submitting.accept(ctx, policy, signer, wording)
     if as_json:
         output.emit({"intent": blob, "signer": policy.keys[signer.public]})
     else:
-        output.say([f"{policy.keys[signer.public]} accepted intent {blob}"])
+        title = json.loads(wording)["title"]
+        output.say([printable(f"{policy.keys[signer.public]} accepted intent {blob}: {title}")])
     return 0
 
 
@@ -81,8 +85,10 @@ def submit(
     ctx = Context()
     asked = selecting.select(ctx, choice)
     before = Verdict(ctx, asked)
-    named = named or submitting.inherited_intent(before)
-    wording = submitting.read_intent(ctx, named) if named not in (None, "none") else None
+    chosen = named or inheriting.intent(before) or "none"
+    wording = None if chosen == "none" else submitting.read_intent(ctx, chosen)
+    if wording and not named:
+        output.note(f"intent: {json.loads(wording)['title']} (name another with --intent)")
     signer = signing.signer(before, key)
     submitting.submit(daily.proven(ctx, asked, Options(), key), signer, wording, context)
     after = Verdict(ctx, asked)
@@ -91,8 +97,13 @@ def submit(
     return 0 if counts and after.outcome is not Outcome.FAIL else code
 
 
-def _hearing(choice: Choice, named: str | None) -> Hearing:
+def _hearing(choice: Choice, named: str | None, rejecting: bool = False) -> Hearing:
     verdict = daily.judged(choice)
+    if verdict.decision.holds("in_review", None) and not verdict.decision.holds("submitted", None):
+        fix = "run `git ranex sync`, or have the author run `git ranex submit`"
+        output.complain(RanexError("no submission of this change is here yet", fix), "warning")
+    if rejecting and named is None and len(submitting.submitted_intents(verdict)) > 1:
+        named = "none"  # a rejection holds under every intent
     if named in (None, "none"):
         return Hearing(verdict, named and "")
     return Hearing(verdict, object_id("blob", submitting.read_intent(verdict.ctx, str(named))))
@@ -101,6 +112,7 @@ def _hearing(choice: Choice, named: str | None) -> Hearing:
 def _conclude(hearing: Hearing, review: str, as_json: bool) -> int:
     """0 if the review counts, for or against. Otherwise the verdict's own code."""
     after = Verdict(hearing.verdict.ctx, hearing.verdict.question)
+    recorded.record(after.ctx, [after])
     code = output.report(after, as_json)
     admitted = review in after.evaluation.labels
     return 0 if admitted and standing(after, review) in ("approval", "rejection") else code
@@ -117,6 +129,7 @@ def _sign(
 @options.subject
 @click.option("--packet", is_flag=True, help="Print what a judge needs, as JSON. Sign nothing.")
 @click.option("--from", "source", metavar="FILE", help="Sign the answer in FILE, or in `-`.")
+@click.option("--packet-id", metavar="ID", help="Sign only if the packet is still this one.")
 @click.option("--judge", metavar="CMD", help="Pipe the packet to CMD, and sign what it prints.")
 @click.option("--replace", is_flag=True, help="Let a judge program replace its own rejection.")
 @_which_intent
@@ -127,6 +140,7 @@ def review(
     choice: Choice,
     packet: bool,
     source: str | None,
+    packet_id: str | None,
     judge: str | None,
     replace: bool,
     named: str | None,
@@ -143,11 +157,12 @@ def review(
     \b
     Example:
       git ranex review topic
-      git ranex review --judge ./judge.sh --key ~/.config/git-ranex/judge
+      git ranex review --judge ~/bin/judge.sh --key ~/.config/git-ranex/judge
     """
     if sum(map(bool, (packet, source, judge))) > 1:
         raise click.UsageError("give only one of --packet, --from and --judge")
     hearing = _hearing(choice, named)
+    hearing.check_packet(packet_id)
     if packet:
         output.emit(judging.packet(hearing))
         return 0
@@ -155,8 +170,7 @@ def review(
         answer = reviewing.read_answer(files.read(source, reviewing.MAX_ANSWER), source)
         return _sign(hearing, answer, key, context, as_json)
     if not judge and sys.stdin.isatty() and sys.stderr.isatty() and not as_json:
-        signing.signer(hearing.verdict, key)  # a missing key is found before the work is done
-        return _sign(hearing, judging.by_person(hearing), key, context, as_json)
+        return _conclude(hearing, judging.by_person(hearing, key, context), as_json)
     command = judge or hearing.verdict.ctx.repo.config.get("ranex.judge")
     if not command:
         fix = "use --packet and then --from FILE, or --judge CMD, or `git config ranex.judge CMD`"
@@ -216,4 +230,4 @@ def reject(
       git ranex reject origin/topic -m "The limit is per process"
     """
     answer: Answer = {"result": "FAIL", "checked": [], "comment": comment}
-    return _sign(_hearing(choice, named), answer, key, context, as_json)
+    return _sign(_hearing(choice, named, rejecting=True), answer, key, context, as_json)

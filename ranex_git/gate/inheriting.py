@@ -1,0 +1,61 @@
+"""Which intent a submission takes when none is named."""
+
+from ranex_git.gate.lineage import MAX_CHANGE_KEYS, change_key
+from ranex_git.gate.reading import Reader, of_kind
+from ranex_git.gate.verdict import Verdict
+from ranex_git.kernel.records import Submission
+from ranex_git.store import journal
+
+ACCEPTED = "intent "  # in a worktree's journal, before the id of an intent accepted there
+
+
+def commit_keys(verdict: Verdict) -> list[str]:
+    """One for each commit of the change, newest first. They survive an amend and a rebase."""
+    question = verdict.question
+    rows = verdict.ctx.repo.git.text(
+        *("rev-list", "--no-merges", "--no-commit-header", "--format=%ae %at %s"),
+        *(question.commit, *([f"^{question.base}"] if question.base else []), "--"),
+    ).splitlines()
+    ends = rows[:MAX_CHANGE_KEYS] + rows[MAX_CHANGE_KEYS:][-1:]
+    return [change_key("commit", question.target, row) for row in ends]
+
+
+def branch_keys(verdict: Verdict) -> list[str]:
+    """For work that is redone or reworded here, on the same branch and base."""
+    ctx, question = verdict.ctx, verdict.question
+    branch = ctx.repo.symbolic("HEAD")
+    if not branch or ctx.repo.ref(branch) != question.commit:
+        return []
+    return [change_key("branch", question.target, question.base_tree, ctx.worktree, branch)]
+
+
+def _last_submission(verdict: Verdict) -> Submission | None:
+    found = of_kind(verdict.evaluation.evidence.records, Submission)
+    if not found:
+        reader = Reader(verdict.notes, verdict.terms.door)
+        keys = (*commit_keys(verdict), *branch_keys(verdict))
+        found = of_kind([record for key in keys for record in reader.at(key).records], Submission)
+    target = verdict.question.target
+    found.sort(key=lambda record: (record.body.binding.target == target, record.time))
+    return found[-1].body if found else None
+
+
+def _just_accepted(verdict: Verdict) -> str | None:
+    """The one intent accepted in this worktree since it last submitted or reviewed anything."""
+    pages = journal.pages(verdict.ctx.repo, verdict.ctx.worktree)
+    since = max((page.times.get("review", 0) for page in pages), default=0)
+    accepted = {
+        name.removeprefix(ACCEPTED)
+        for page in pages
+        for name, time in page.times.items()
+        if name.startswith(ACCEPTED) and time > since
+    }
+    return accepted.pop() if len(accepted) == 1 else None
+
+
+def intent(verdict: Verdict) -> str | None:
+    """That of the change's last submission or, where one is required, the one just accepted."""
+    last = _last_submission(verdict)
+    if last and last.binding.intent:
+        return last.binding.intent
+    return _just_accepted(verdict) if verdict.decision.holds("needs_intent", None) else None
