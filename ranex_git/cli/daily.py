@@ -15,7 +15,7 @@ RECENT = 20
 
 
 def plain(name: str, rev: str | None, as_json: bool) -> int:
-    choice = Choice(rev or "HEAD")
+    choice = Choice("HEAD" if rev is None else rev)
     if name == "log":
         return log(choice, None, as_json)
     return run(choice, Options(), None, as_json) if name == "run" else verdict(choice, as_json)
@@ -58,6 +58,9 @@ def _run_range(
     if not commits:
         raise RanexError(f"{choice.rev} holds no commit")
     asked = [(listed, question) for listed, question in commits if isinstance(question, Question)]
+    for listed, error in commits:
+        if isinstance(error, RanexError):
+            output.complain(RanexError(f"{listed.commit.id[:7]}: {error.message}"), "not judged")
     trees = set()
     for listed, question in asked:
         output.note(f"{listed.commit.id[:7]} {listed.subject}")

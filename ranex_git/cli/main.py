@@ -3,6 +3,8 @@
 import io
 import os
 import sys
+from contextlib import suppress
+from typing import NoReturn
 
 from ranex_git.cli import output
 from ranex_git.errors import RanexError
@@ -41,8 +43,29 @@ def _as_error(error: BaseException) -> RanexError:
     )
 
 
-def main() -> int:
+def _report(error: RanexError) -> None:
+    """Either stream may be what failed."""
+    with suppress(OSError):
+        output.complain(error)
+    with suppress(OSError):
+        if "--json" in sys.argv:
+            output.emit({"error": error.message, "fix": error.fix})
+
+
+def _drop_unwritable() -> None:
+    """Python exits 120 if its own last flush fails."""
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def main() -> NoReturn:
     """Whatever goes wrong exits 2: Python's own 1 would read as FAIL."""
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        # The locale would decide which paths and refs a policy's patterns match.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -50,14 +73,12 @@ def main() -> int:
         code = _dispatch(sys.argv[1:])
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass
     except (Exception, KeyboardInterrupt) as caught:
         if os.environ.get("RANEX_DEBUG"):
             sys.excepthook(type(caught), caught, caught.__traceback__)
-        error = _as_error(caught)
-        output.complain(error)
-        if "--json" in sys.argv:
-            output.emit({"error": error.message, "fix": error.fix})
+        _report(_as_error(caught))
     else:
-        return code
-    return output.NO_VERDICT
+        sys.exit(code)
+    _drop_unwritable()
+    sys.exit(output.NO_VERDICT)

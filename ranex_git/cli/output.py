@@ -41,7 +41,8 @@ def complain(error: RanexError, level: str = "error") -> None:
 
 
 def emit(data: object) -> None:
-    say([canonical.dumps(data).decode()])
+    sys.stdout.flush()
+    sys.stdout.buffer.write(canonical.dumps(data) + b"\n")
 
 
 def report(verdict: Verdict, as_json: bool = False, stream: TextIO | None = None) -> int:

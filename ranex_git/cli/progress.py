@@ -8,13 +8,13 @@ from collections.abc import Sequence
 
 from ranex_git.checks.model import Observation
 from ranex_git.cli import output, signing
-from ranex_git.errors import CouldNotRun
+from ranex_git.errors import CouldNotRun, RanexError
 from ranex_git.gate import running
 from ranex_git.gate.pending import Options
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.records import Run
 from ranex_git.render import runs, text
-from ranex_git.text import printable
+from ranex_git.text import printable, some
 
 TAIL = 30
 _CLEAR = "\r\033[K"
@@ -99,6 +99,11 @@ def run(
     verdict: Verdict, names: Sequence[str], options: Options, key: str | None, verbose: bool
 ) -> None:
     signer = signing.signer(verdict, key)
+    principal = verdict.terms.policy.keys.get(signer.public)
+    for claim in (verdict.terms.claims[name] for name in names if principal):
+        if claim.by is not None and principal not in claim.by:
+            message = f"{claim.name} counts only when run by {some(sorted(claim.by))}"
+            output.complain(RanexError(f"{message}, and this key is {principal}'s"), "warning")
     stop_on_signals()
     with Watcher(verbose) as watcher:
         running.run(verdict, names, signer, options, watcher)

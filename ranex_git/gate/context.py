@@ -8,7 +8,7 @@ from ranex_git.policy.model import PATH, Policy
 from ranex_git.store import cache, journal
 from ranex_git.store.history import History
 from ranex_git.store.notes import EVIDENCE, Notes
-from ranex_git.store.objects import TooLarge
+from ranex_git.store.objects import TooLarge, WrongKind
 from ranex_git.store.repository import Repository
 
 
@@ -49,5 +49,5 @@ class Context:
     def _policy_text(self, blob: str) -> bytes:
         try:
             return self.objects.read(blob, "blob", what=PATH)
-        except TooLarge as error:
+        except (TooLarge, WrongKind) as error:
             raise InvalidPolicy(error.message) from None

@@ -25,6 +25,14 @@ def _named(what: str, asked: Collection[str], blocking: Collection[str], prefix:
     return chosen
 
 
+def _missing_list(verdict: Verdict, claim: str) -> str | None:
+    """A base that nobody has tried may well give a list, and that list may show lost tests."""
+    base = verdict.gathered.baselines.get(claim)
+    if base and base.tried and not base.runs and not verdict.decision.holds("met", "claim", claim):
+        return base.key
+    return None
+
+
 def _for_claim(
     verdict: Verdict,
     blank: Excuse,
@@ -37,11 +45,9 @@ def _for_claim(
     runs = {record.id for record in failures}
     short = details.unexcused(evaluation, name)
     lacking = {test for run, _, _ in short for test in verdict.gathered.lacking[run]}
-    base = dict(evaluation.evidence.unlisted).get(name)
+    base = _missing_list(verdict, name)
     if records or tests:
         runs, lacking = _named("run", records, runs, True), _named("test", tests, lacking, False)
-        base = None
-    if base and verdict.decision.holds("met", "claim", name):
         base = None
     key = verdict.gathered.keys[name]
     made: _Keyed = [((key,), blank._replace(records=tuple(sorted(runs))))] if runs else []

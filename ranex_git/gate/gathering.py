@@ -102,7 +102,8 @@ class Gathering:
             return isinstance(body, Excuse) and body.claim == claim.name and not body.records
 
         for key in self._lineage.change_keys():
-            self._take(key, claim.name, carries)
+            if self._reader.nearby(key) is not None:
+                self._take(key, claim.name, carries)
         excuses = of_kind([record for _, record in sorted(self._records.items())], Excuse)
         naming = [e for e in excuses if e.body.claim == claim.name and e.body.tests.size]
         for run, (skipped, vanished) in gaps.items():

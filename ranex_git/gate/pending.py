@@ -22,10 +22,10 @@ class Wanted(Enum):
 
 def wanted(verdict: Verdict, claim: str) -> Wanted:
     holds = verdict.decision.holds
-    if holds("met", "claim", claim) or holds("failure", claim, None):
+    if holds("met", "claim", claim):
         return Wanted.NOTHING
     if not holds("result", None, claim, "passed"):
-        return Wanted.RUN
+        return Wanted.NOTHING if holds("failure", claim, None) else Wanted.RUN
     base = verdict.gathered.baselines.get(claim)
     return Wanted.BASELINE if base and not base.runs and not base.ran else Wanted.NOTHING
 

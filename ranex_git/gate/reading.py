@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 from ranex_git.kernel.records import Body, Record, Rejection, Signed
 from ranex_git.records.admission import Door, admit, line_id
 from ranex_git.store.notes import Notes
+from ranex_git.store.objects import TooLarge
 
 B = TypeVar("B", bound=Body)
 Pins = Mapping[str, Sequence[str]]  # a note's key to the ids of its lines
@@ -49,3 +50,10 @@ class Reader:
                 tuple(result for result in ordered if isinstance(result, Rejection)),
             )
         return self._filed[key]
+
+    def nearby(self, key: str) -> tuple[Record, ...] | None:
+        """Another tree's records. None if its note is too large, which must not jam this tree."""
+        try:
+            return self.at(key).records
+        except TooLarge:
+            return None

@@ -4,12 +4,15 @@ import hashlib
 import os
 import re
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import NamedTuple, Protocol
 
 from ranex_git.checks import execute, slots
+from ranex_git.checks.interrupts import POLL_SECONDS
 from ranex_git.checks.model import Job, Observation, Results, Source
 from ranex_git.errors import CouldNotRun
 from ranex_git.gate import filing, listings
@@ -125,16 +128,26 @@ class _Runner:
                     made = filing.sign(self._ctx, self._signer, (key,), body)
                     self._save(made._replace(tree=task.tree))
 
+    @contextmanager
+    def _turn(self, claim: Claim, key: str, waiting: Callable[[], None]) -> Iterator[None]:
+        """One process runs a claim on a tree. The others poll: Ctrl-C cannot wake a thread."""
+        name = hashlib.sha256(f"{claim.name} {claim.digest} {key}".encode()).hexdigest()[:3]
+        with closing(Lock(os.path.join(self._ctx.repo.state_dir, "running", name))) as lock:
+            if not lock.try_acquire():
+                waiting()
+            while not (self.interrupted or lock.try_acquire()):
+                time.sleep(POLL_SECONDS)
+            yield
+
     def _run(self, task: _Task, still_needed: Callable[[], bool]) -> None:
         ctx, claim, title = self._ctx, task.claim, task.title
         with self._git:
             selection = Selection(ctx.objects, task.tree, claim.inputs)
             selection.write(ctx.repo)
         key = selection.tree
-        name = hashlib.sha256(f"{claim.name} {claim.digest} {key}".encode()).hexdigest()[:3]
         waiting = partial(self._watcher.waiting, title)
-        with Lock(os.path.join(ctx.repo.state_dir, "running", name), waiting):
-            if not still_needed() or self.interrupted:
+        with self._turn(claim, key, waiting):
+            if self.interrupted or not still_needed():
                 return
             job = Job(claim, key, task.commit, self._options.fresh or claim.fresh)
             try:
@@ -161,11 +174,16 @@ def run(
     """Each result is saved as it comes."""
     runner = _Runner(verdict, signer, options, watcher)
     with ThreadPoolExecutor(options.jobs) as pool:
+        futures = []
         try:
-            for future in [pool.submit(runner.prove, verdict.terms.claims[n]) for n in names]:
-                future.result()
+            for name in names:
+                futures.append(pool.submit(runner.prove, verdict.terms.claims[name]))
+            wait(futures)
         except KeyboardInterrupt:
             runner.interrupted = True
-            pool.shutdown(wait=False, cancel_futures=True)
             execute.interrupt()
+            while wait(futures, POLL_SECONDS).not_done:  # one that was only starting missed it
+                execute.interrupt()
             raise
+    for future in futures:
+        future.result()

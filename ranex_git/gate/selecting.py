@@ -1,6 +1,8 @@
 """From a command's arguments to a question, and back."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from ranex_git.errors import RanexError
@@ -23,24 +25,44 @@ def is_range(revisions: str) -> bool:
     return ".." in revisions and not revisions.startswith(":/")
 
 
-def full_ref(ctx: Context, name: str) -> str:
+def _named(ctx: Context, name: str) -> tuple[str | None, str]:
+    """The remote that a target names, as `upstream/main` does, and the target's full name."""
+    repo = ctx.repo
+    if repo.git.attempt("check-ref-format", HEADS + name).code:
+        raise RanexError(f"the target {name!r} is not a ref's name", "a revision goes in --base")
     if name.startswith("refs/") and not name.startswith("refs/remotes/"):
-        return name
-    for remote in ctx.repo.remotes:
-        tracking = "refs/remotes/" + name.removeprefix("refs/remotes/")
-        if tracking.startswith(sides.tracking_ref(remote, "")) and ctx.repo.ref(tracking):
-            return HEADS + tracking.removeprefix(sides.tracking_ref(remote, ""))
-    is_tag = ctx.repo.ref(TAGS + name) and not ctx.repo.ref(HEADS + name)
-    return (TAGS if is_tag else HEADS) + name
+        return None, name
+    tracking = "refs/remotes/" + name.removeprefix("refs/remotes/")
+    for remote in repo.remotes:
+        prefix = sides.tracking_ref(remote, "")
+        if tracking.startswith(prefix) and (repo.ref(tracking) or not repo.ref(HEADS + name)):
+            return remote, HEADS + (repo.symbolic(tracking) or tracking).removeprefix(prefix)
+    is_tag = repo.ref(TAGS + name) and not repo.ref(HEADS + name)
+    return None, (TAGS if is_tag else HEADS) + name
+
+
+def full_ref(ctx: Context, name: str) -> str:
+    return _named(ctx, name)[1]
+
+
+def _aim(ctx: Context, name: str | None, default: Callable[[Context], Side]) -> tuple[Side, str]:
+    remote, target = (None, None) if name is None else _named(ctx, name)
+    side = sides.remote_side(ctx, remote) if remote else default(ctx)
+    return side, target or side.branch
 
 
 def situate(ctx: Context, choice: Choice, commit: str) -> tuple[Side, str]:
     """The target's side, and the target."""
-    side = sides.usual(ctx, commit)
-    target = full_ref(ctx, choice.target) if choice.target else side.branch
-    if choice.base:
-        side = side.at(target, Tip(ctx.repo.commit(choice.base).id, choice.base))
-    return side, target
+    side, target = _aim(ctx, choice.target, partial(sides.usual, candidate=commit))
+    if choice.base is None:
+        return side, target
+    base = ctx.repo.commit(choice.base).id
+    if target == side.branch and not ctx.policy_blob(base):
+        tip = side.tip(target)
+        if tip and ctx.policy_blob(tip.commit):  # or the candidate's own policy would apply
+            message = f"the base {choice.base} has no policy, and {tip.name} has one"
+            raise RanexError(message, f"leave out --base, or rebase onto {tip.name}")
+    return side.at(target, Tip(base, choice.base)), target
 
 
 def merged_into(ctx: Context, tip: str, commit: str) -> str:
@@ -86,8 +108,7 @@ def select(ctx: Context, choice: Choice) -> Question:
 def select_update(ctx: Context, choice: Choice, old: str | None, delete: bool) -> Question:
     """The question that a forced push of the choice, or a deletion of its target, would raise."""
     new = None if delete else ctx.repo.commit(choice.rev).id
-    side = sides.authority(ctx)
-    target = full_ref(ctx, choice.target) if choice.target else side.branch
+    side, target = _aim(ctx, choice.target, sides.authority)
     tip = Tip(ctx.repo.commit(old).id, old[:12]) if old else side.tip(target)
     if tip is None:
         raise RanexError(f"it is not known where {target} is", "say so with --old")
@@ -100,8 +121,7 @@ def select_span(
     ctx: Context, revisions: str | None, named: str | None
 ) -> tuple[Side, str, str, str | None]:
     """The side, the target, and the two ends of `OLD..NEW`, of a tip, or of the whole target."""
-    side = sides.authority(ctx)
-    target = full_ref(ctx, named) if named else side.branch
+    side, target = _aim(ctx, named, sides.authority)
     if revisions is None:
         tip = side.tip(target)
         if tip is None:

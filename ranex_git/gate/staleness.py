@@ -35,7 +35,7 @@ def find(
     claim = terms.claims.get(name)
 
     def on(key: str) -> list[Record]:
-        found = _about(name, terms, reader.at(key).records)
+        found = _about(name, terms, reader.nearby(key) or ())
         return [record for record in found if not here or isinstance(record.body, Review)]
 
     def places(trees: Sequence[str]) -> Iterator[tuple[str, str]]:

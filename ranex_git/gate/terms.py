@@ -56,6 +56,17 @@ def _claims(rules: Policy, target: str, also: Iterable[str]) -> dict[str, Claim]
     return {name: rules.claims[name] for name in names}
 
 
+def _amended(policy: Policy, proposed: Policy) -> Policy:
+    """A key that the amendment enrols cannot sign for it, so the owners stand in for that key."""
+    enrolled = {name for key, name in policy.keys.items() if proposed.keys.get(key) == name}
+    stand_ins = {
+        name: claim._replace(by=claim.by | policy.owners)
+        for name, claim in proposed.claims.items()
+        if claim.by is not None and not claim.by & enrolled
+    }
+    return proposed._replace(claims={**proposed.claims, **stand_ins})
+
+
 def terms_for(ctx: Context, question: Question, also: Iterable[str] = ()) -> Terms:
     """`also` names claims to require beyond those that the gates do."""
     policy = ctx.policy(question.policy, question.branch)
@@ -68,7 +79,7 @@ def terms_for(ctx: Context, question: Question, also: Iterable[str] = ()) -> Ter
     basis, rules = question.basis, policy
     amends = basis is Basis.BASE and question.target == question.branch
     if proposed and amends and not globs.outside((FOLDER,), change.paths):
-        basis, rules = Basis.AMENDMENT, proposed
+        basis, rules = Basis.AMENDMENT, _amended(policy, proposed)
     deletes = question.update is not None and question.update.new is None
     claims = {} if deletes else _claims(rules, question.target, also)
     reviews = tuple(ReviewTerms(g.name, *g.review) for g in gates if g.review and not deletes)

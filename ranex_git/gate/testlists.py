@@ -38,13 +38,16 @@ def _listing_runs(claim: Claim, records: Sequence[Record]) -> tuple[Signed[Run],
 
 def baseline(ctx: Context, reader: Reader, lineage: Lineage, base: str, claim: Claim) -> Baseline:
     key = key_tree(ctx, base, claim)
-    records = reader.at(key).records
+    records = reader.nearby(key)
+    if records is None:  # junk must not put an older list in its place, so it takes an excuse
+        return Baseline(key, (), ran=True, tried=True)
     ran = bool(runs_of(claim, records))
     tried = ran or any(r.body == Unlisted(claim.name, claim.digest) for r in records)
     runs = _listing_runs(claim, records)
     # An older list lacks the newest tests, so it serves only if the base is shown to give none.
     for tree in lineage.ancestors() if tried and not runs else ():
-        if runs := _listing_runs(claim, reader.at(key_tree(ctx, tree, claim)).records):
+        older = reader.nearby(key_tree(ctx, tree, claim))
+        if older is None or (runs := _listing_runs(claim, older)):
             break
     return Baseline(key, runs, ran, tried)
 

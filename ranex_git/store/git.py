@@ -12,6 +12,7 @@ from ranex_git.text import decode
 
 # Replacement refs and grafts would let a repository show one object in place of another.
 _TRUE_OBJECTS = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": "/dev/null/none"}
+_NO_REPLACING = ("-c", "core.useReplaceRefs=false")  # before 2.42, the setting beats the variable
 # Editors set the second, with which a path that we ask about would match nothing.
 _PREDICTABLE = {"LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "0"}
 _SIGPIPE = 13
@@ -77,7 +78,7 @@ class Git:
     """Runs git in one folder, with one environment (by default, this process's)."""
 
     def __init__(self, folder: str | None = None, env: Mapping[str, str] | None = None) -> None:
-        self._prefix = ["git"] if folder is None else ["git", "-C", folder]
+        self._prefix = ["git", *_NO_REPLACING, *(() if folder is None else ("-C", folder))]
         self.env = {**(os.environ if env is None else env), **_TRUE_OBJECTS, **_PREDICTABLE}
 
     @classmethod

@@ -18,13 +18,17 @@ MAX_OBJECT_BYTES = 64 << 20
 _ENTRY = re.compile(rb"([0-7]+) ([^\0]+)\0(.{20})", re.DOTALL)
 _COMMIT = re.compile(rb"tree ([0-9a-f]{40})\n((?:parent [0-9a-f]{40}\n)*)")
 _PIPELINE_BYTES = 4096  # the least that a pipe holds, so writing a batch never blocks
-_REPAIR = "run `git fsck`, then fetch the object again from a remote"
+REPAIR = "run `git fsck`, then fetch the object again from a remote"
 
 Entries = Mapping[bytes, tuple[bytes, bytes]]  # name to mode and binary id
 
 
 class TooLarge(RanexError):
     """An object is past the limit for its use, and was not read."""
+
+
+class WrongKind(RanexError):
+    """An object is, say, a tree where a blob is wanted."""
 
 
 class Info(NamedTuple):
@@ -50,7 +54,7 @@ def parse_tree(content: bytes) -> Entries:
     while end < len(content):
         match = _ENTRY.match(content, end)
         if not match or match[2] in entries:
-            raise RanexError("a tree object is malformed", _REPAIR)
+            raise RanexError("a tree object is malformed", REPAIR)
         mode, name, oid = match.groups()
         entries[name] = (mode.lstrip(b"0"), oid)
         end = match.end()
@@ -65,7 +69,7 @@ def format_tree(entries: Entries) -> bytes:
 def parse_commit(oid: str, content: bytes) -> Commit:
     match = _COMMIT.match(content)
     if not match:
-        raise RanexError(f"commit {oid} is malformed", _REPAIR)
+        raise RanexError(f"commit {oid} is malformed", REPAIR)
     return Commit(oid, match[1].decode(), tuple(match[2].decode().split()[1::2]))
 
 
@@ -95,7 +99,7 @@ class Objects:
             raise self._died() from None
 
     def _died(self) -> RanexError:
-        return RanexError(f"git cannot read the repository: {self._restart()}", _REPAIR)
+        return RanexError(f"git cannot read the repository: {self._restart()}", REPAIR)
 
     def _header(self) -> Info | None:
         line = self._process.out.readline()
@@ -124,18 +128,18 @@ class Objects:
         info = self._header()
         what = what or f"{kind} {oid}"
         if info is None:
-            raise RanexError(f"{what} is missing from the repository, or corrupt", _REPAIR)
+            raise RanexError(f"{what} is missing from the repository, or corrupt", REPAIR)
         if info.kind != kind or info.size > limit:
             self._restart()
             if info.kind != kind:
-                raise RanexError(f"{what} is a {info.kind}, not a {kind}")
+                raise WrongKind(f"{what} is a {info.kind}, not a {kind}")
             raise TooLarge(f"{what} has {info.size:,} bytes; the limit is {limit:,}")
         content = self._process.out.read(info.size)
         if self._process.out.read(1) != b"\n":
             raise self._died()
         # Git does not check what it unpacks against the name that it is stored under.
         if object_id(kind, content) != info.id:
-            raise RanexError(f"{what} is corrupt", _REPAIR)
+            raise RanexError(f"{what} is corrupt", REPAIR)
         return content
 
     def tree(self, oid: str) -> Entries:

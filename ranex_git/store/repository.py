@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ranex_git.errors import RanexError
 from ranex_git.store.git import Git, succeeded
-from ranex_git.store.objects import Commit, Objects
+from ranex_git.store.objects import REPAIR, Commit, Objects
 
 OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
 _FALSE = ("false", "no", "off", "0", "")
@@ -74,9 +74,17 @@ class Repository:
     def ref(self, name: str) -> str | None:
         """What exactly this full ref name points at. A tag that is named like it does not count."""
         found, *shadows = self.objects.look_up(name, *(form.format(name) for form in _SHADOWS))
-        if found and (any(shadows) or "-g" in name):
-            return self.git.attempt("show-ref", "--verify", "-s", name).out.decode().strip() or None
-        return found.id if found else None
+        if found and not any(shadows) and "-g" not in name:
+            return found.id
+        if not found and name.startswith("refs/tags/"):  # a push may bring thousands of new ones
+            return None
+        # A damaged ref looks like no ref so far, and what it holds must not pass for nothing.
+        listed = self.git.attempt("for-each-ref", "--format=%(refname) %(objectname)", "--", name)
+        rows = os.fsdecode(succeeded(listed, "for-each-ref")).split("\n")
+        oid = next((row[-40:] for row in rows if row[:-41] == name), None)
+        if f"broken ref {name}\n" in listed.error + "\n" or (oid and not self.objects.resolve(oid)):
+            raise RanexError(f"{name} is corrupt, or what it points at is missing", REPAIR)
+        return oid
 
     def refs(self, *patterns: str, field: str = "objectname") -> dict[str, str]:
         listing = self.git.text("for-each-ref", f"--format=%(refname) %({field})", *patterns)
@@ -93,7 +101,8 @@ class Repository:
             return self.objects.commit(oid)
         if rev == "HEAD":
             raise RanexError("HEAD names no commit", "commit something first, or run `git fsck`")
-        raise RanexError(f"{rev} does not name a commit", "check the name, or fetch it")
+        name = rev or "an empty name"
+        raise RanexError(f"{name} does not name a commit", "check the name, or fetch it")
 
     def worktrees(self) -> dict[str, str | None]:
         """Each working tree's root, and the branch that it has checked out."""

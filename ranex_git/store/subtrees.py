@@ -3,10 +3,11 @@
 import os
 
 from ranex_git import globs
-from ranex_git.store.objects import FOLDER_MODE, Objects, format_tree, object_id
+from ranex_git.store.objects import FOLDER_MODE, Entries, Objects, format_tree, object_id
 from ranex_git.store.repository import Repository
 
 MAX_DEPTH = 400
+_KINDS = {FOLDER_MODE: b"tree", b"160000": b"commit"}
 _Place = tuple[int, int]  # a pattern, and how many of its components are matched
 
 
@@ -17,11 +18,13 @@ class Selection:
         self._objects = objects
         self._patterns = [globs.segments(pattern) for pattern in inputs]
         self._matched: set[int] = set()
-        self._made: list[bytes] = []
+        self._made: list[Entries] = []
         start = self._spread({(number, 0) for number in range(len(inputs))})
         smaller = self._select(tree, start, 0) if inputs else None
         # An entry that matches nothing may be a renamed folder, which the check still needs.
         self.tree = smaller if smaller and len(self._matched) == len(inputs) else tree
+        if self.tree == tree:
+            self._made.clear()
 
     def _spread(self, places: set[_Place]) -> set[_Place]:
         """`**` also matches no folder at all."""
@@ -59,14 +62,19 @@ class Selection:
                 kept[name] = (mode, bytes.fromhex(smaller))
         if whole or not kept:
             return tree if whole else None
-        self._made.append(format_tree(kept))
-        return object_id("tree", self._made[-1])
+        self._made.append(kept)
+        return object_id("tree", format_tree(kept))
 
     def write(self, repo: Repository) -> None:
-        if repo.objects.resolve(f"{self.tree}^{{tree}}"):
-            return
-        import pygit2
+        """Git is not asked if it has the tree already: a partial clone would try to fetch it."""
+        if self._made:
+            script = b"".join(map(_for_mktree, self._made))
+            repo.git.run("mktree", "--batch", "--missing", "-z", input=script)
 
-        database = pygit2.Odb(os.path.join(repo.common_dir, "objects"))
-        for content in self._made:  # the root comes last, so a killed writer leaves no gap
-            database.write(pygit2.enums.ObjectType.TREE, content)
+
+def _for_mktree(entries: Entries) -> bytes:
+    rows = (
+        b"%s %s %s\t%s\0" % (mode, _KINDS.get(mode, b"blob"), oid.hex().encode(), name)
+        for name, (mode, oid) in entries.items()
+    )
+    return b"".join(rows) + b"\0"
