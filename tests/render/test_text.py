@@ -88,7 +88,7 @@ def test_the_terminal_renderer_imports_nothing_heavy():
 
 def test_the_printed_allowances_paste_into_the_policy(world):
     skipped = ['a "b": #c \\d', "<<", "é😀[1]", "tab\tand\u202e", "x[*]", "x[?]"]
-    vanished = ["- gone: {a}", "M" * 5000]
+    vanished = ["- gone: {a}", "M" * 5000, "N" + "\u202e" * 200, "O" + "\U000e0001" * 450]
     policy = world.policy({"tests": showcase.TESTS})
     files = {"cases.xml": showcase.junit(["stays", *vanished]), "output.txt": ""}
     clone = world.gated(policy, files, hooks=False)
