@@ -12,8 +12,6 @@ from ranex_git.render import sentences
 from ranex_git.text import decode, printable
 
 _SHOWN = 5
-_LONGEST_PATTERN = 4096
-_LONGEST_KEY = 1000  # YAML wants `?` before a key of over 1,024 characters
 _COLOURS = {"good": 32, "bad": 31, "open": 33}
 
 
@@ -65,13 +63,9 @@ def step_line(step: Step) -> str:
     return command(step["argv"]) + who
 
 
-def _allowance(test: str) -> list[str]:
+def _allowance(test: str) -> str:
     """A YAML entry for one test. Patterns have no escape, so a `*` in its id becomes `?`."""
-    pattern = printable(test).replace("*", "?")
-    if len(pattern) > _LONGEST_PATTERN:
-        pattern = pattern[: _LONGEST_PATTERN - 1] + "*"
-    key = json.dumps(pattern, ensure_ascii=False)
-    return [f"{key}: WHY"] if len(key) < _LONGEST_KEY else [f"? {key}", ": WHY"]
+    return f"      {json.dumps(printable(test).replace('*', '?'), ensure_ascii=False)}: WHY"
 
 
 def allowances(told: Account) -> Iterator[str]:
@@ -88,8 +82,7 @@ def allowances(told: Account) -> Iterator[str]:
         for (key, counted), tests in named.items():
             if tests:
                 yield f"    {key}:"
-                entries = dict.fromkeys(tuple(_allowance(test)) for test in tests)
-                yield from (f"      {line}" for entry in entries for line in entry)
+                yield from dict.fromkeys(map(_allowance, tests))
                 if rest := detail["counts"][counted] - len(tests):
                     yield f"      # and {rest} more; `*` in a pattern matches any text"
 
