@@ -82,3 +82,28 @@ def uninstall(as_json: bool) -> int:
     lines += [f"take `git ranex hook {name}` out of your hook manager's files" for name in left]
     tell(as_json, {"removed": removed, "left": left}, lines)
     return 0
+
+
+@click.command()
+@options.as_json
+def doctor(as_json: bool) -> int:
+    """Check the policy, the keys, the hooks of each worktree, the remotes and the forge.
+
+    Exits 1 on a problem, and 0 if there are only warnings.
+
+    \b
+    Example:
+      git ranex doctor
+    """
+    from ranex_git.forge.finding import Level
+    from ranex_git.onboard.doctor import examine
+
+    findings = examine(Context())
+    healthy = all(finding.level != Level.problem for finding in findings)
+    lines = []
+    for level, message, fix in findings:
+        first, *rest = message.split("\n")
+        rest += [f"fix: {line}" for line in fix.splitlines()]
+        lines += [f"{level:8} {first}", *(f"{'':8} {line}" for line in rest)]
+    tell(as_json, {"healthy": healthy, "findings": [one._asdict() for one in findings]}, lines)
+    return 0 if healthy else 1
