@@ -6,7 +6,8 @@ from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.records import Submission
 from ranex_git.store import journal
 
-ACCEPTED = "intent "  # in a worktree's journal, before the id of an intent accepted there
+# Names in a worktree's journal. The first is followed by the intent's id.
+ACCEPTED, SUBMITTED = "intent ", "a submission"
 
 
 def commit_keys(verdict: Verdict) -> list[str]:
@@ -29,7 +30,7 @@ def branch_keys(verdict: Verdict) -> list[str]:
     return [change_key("branch", question.target, question.base_tree, ctx.worktree, branch)]
 
 
-def _last_submission(verdict: Verdict) -> Submission | None:
+def last_submission(verdict: Verdict) -> Submission | None:
     found = of_kind(verdict.evaluation.evidence.records, Submission)
     if not found:
         reader = Reader(verdict.notes, verdict.terms.door)
@@ -41,9 +42,9 @@ def _last_submission(verdict: Verdict) -> Submission | None:
 
 
 def _just_accepted(verdict: Verdict) -> str | None:
-    """The one intent accepted in this worktree since it last submitted or reviewed anything."""
+    """The one intent accepted in this worktree since it last submitted anything."""
     pages = journal.pages(verdict.ctx.repo, verdict.ctx.worktree)
-    since = max((page.times.get("review", 0) for page in pages), default=0)
+    since = max((page.times.get(SUBMITTED, 0) for page in pages), default=0)
     accepted = {
         name.removeprefix(ACCEPTED)
         for page in pages
@@ -55,7 +56,7 @@ def _just_accepted(verdict: Verdict) -> str | None:
 
 def intent(verdict: Verdict) -> str | None:
     """That of the change's last submission or, where one is required, the one just accepted."""
-    last = _last_submission(verdict)
+    last = last_submission(verdict)
     if last and last.binding.intent:
         return last.binding.intent
     return _just_accepted(verdict) if verdict.decision.holds("needs_intent", None) else None

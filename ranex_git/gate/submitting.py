@@ -11,7 +11,7 @@ from ranex_git.gate.gathering import judgment_keys
 from ranex_git.gate.reading import of_kind
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.facts import NO_INTENT
-from ranex_git.kernel.records import Acceptance, Binding, Submission
+from ranex_git.kernel.records import Acceptance, Binding, Review, Submission
 from ranex_git.policy.model import Policy
 from ranex_git.store.objects import object_id
 from ranex_git.text import some
@@ -50,6 +50,12 @@ def submitted_intents(verdict: Verdict) -> list[str | None]:
 inherited_intent = inheriting.intent
 
 
+def _repairs_reviewed(verdict: Verdict) -> bool:
+    """Then the worktree's journal goes on pointing at that review, which is what went stale."""
+    reviewed = any(isinstance(e.record.body, Review) for e in verdict.evaluation.evidence.earlier)
+    return reviewed and inheriting.last_submission(verdict) is not None
+
+
 def submit(verdict: Verdict, signer: Signs, intent: bytes | None, context: str | None) -> None:
     """It takes the place of every earlier submission of the tree."""
     blob = object_id("blob", intent) if intent else None
@@ -60,6 +66,6 @@ def submit(verdict: Verdict, signer: Signs, intent: bytes | None, context: str |
     commits = inheriting.commit_keys(verdict)
     heirs = dict.fromkeys([*commits[:1], *commits[-1:], *inheriting.branch_keys(verdict)])
     made = filing.sign(verdict.ctx, signer, (*judgment_keys(verdict.terms), *heirs), body)
-    filing.save(
-        verdict.ctx, [made._replace(claim="review", attachments=[intent] if intent else ())]
-    )
+    made = made._replace(claim=inheriting.SUBMITTED, attachments=[intent] if intent else ())
+    latest = [] if _repairs_reviewed(verdict) else [made._replace(claim="review")]
+    filing.save(verdict.ctx, [made, *latest])

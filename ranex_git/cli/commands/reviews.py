@@ -167,7 +167,8 @@ def review(
         output.emit(judging.packet(hearing))
         return 0
     if source:
-        answer = reviewing.read_answer(files.read(source, reviewing.MAX_ANSWER), source)
+        name = "standard input" if source == "-" else source
+        answer = reviewing.read_answer(files.read(source, reviewing.MAX_ANSWER), name)
         return _sign(hearing, answer, key, context, as_json)
     if not judge and sys.stdin.isatty() and sys.stderr.isatty() and not as_json:
         return _conclude(hearing, judging.by_person(hearing, key, context), as_json)
