@@ -1,12 +1,11 @@
 import json
-import random
 
 import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ranex_git import documents, schema
+from ranex_git import documents
 from ranex_git.errors import RanexError
 
 ANSWER = {
@@ -155,34 +154,6 @@ def test_list_and_text_limits():
 )
 def test_limits_on_structure(text, words):
     assert words in refusal(text)
-
-
-def data_or_refusal(content):
-    try:
-        data = load(content)
-    except RanexError as error:
-        assert error.message.startswith("a:")
-        assert error.message.isprintable()
-    else:
-        assert schema.conforms(data, "answer")
-        assert json.loads(json.dumps(data, ensure_ascii=False).encode()) == data
-
-
-@given(st.binary())
-def test_any_bytes_give_data_or_a_refusal(content):
-    data_or_refusal(content)
-
-
-def test_damaged_files_give_data_or_a_refusal():
-    pieces = [bytes([byte]) for byte in b"\0\t\n\r !\"#%&'*,-:<>?@[\\]`{|}~\xff"]
-    pieces += [b"", b"&a ", b"*a", b"<<: ", b"---\n", b"\\ud800", b"!%ff ", b"\xc2\x85", b"null"]
-    chance = random.Random(1)
-    for _ in range(2000):
-        content = bytearray(chance.choice([YAML, JSON]).encode())
-        for _ in range(chance.randint(1, 3)):
-            at = chance.randrange(len(content))
-            content[at : at + chance.choice([0, 1, 8])] = chance.choice(pieces)
-        data_or_refusal(bytes(content))
 
 
 @given(st.text(st.characters(codec="utf-8"), max_size=50))

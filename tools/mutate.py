@@ -6,13 +6,17 @@ The tests are collected once. Each mutant is a temporary copy of the file, loade
 process, so the checkout is never changed. Exits 1 and names the mutants that no test notices.
 """
 
+import ast
+import importlib
 import os
 import re
 import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from types import CodeType, FunctionType
 from typing import NamedTuple
 
 import pytest
@@ -67,16 +71,63 @@ def load_rules(path: Path) -> None:
     evaluate.decide.cache_clear()
 
 
+def _weakenings(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Each condition that `node` has, with what is left when a check is gone from it."""
+    match node:
+        case ast.If(test=test) | ast.IfExp(test=test) | ast.match_case(guard=ast.expr() as test):
+            yield from ((test, ast.Constant(value)) for value in (False, True))
+        case ast.comprehension(ifs=tests):
+            yield from ((test, ast.Constant(True)) for test in tests)
+        case ast.Return(value=ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()) as test):
+            yield test, ast.Constant(True)
+        case ast.BoolOp(op=op, values=values):
+            for gone in values:
+                yield node, ast.BoolOp(op, [value for value in values if value is not gone])
+        case ast.Call(func=ast.Name(id="isinstance"), args=[_, ast.BinOp() as kinds]):
+            yield from ((kinds, kind) for kind in (kinds.left, kinds.right))
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="verify" | "check")) as call):
+            yield call, ast.Constant(None)
+
+
+def check_mutants(source: str) -> Iterator[Mutant]:
+    lines = source.encode().splitlines(keepends=True)
+    for node in ast.walk(ast.parse(source)):
+        for old, new in _weakenings(node):
+            before = b"".join(lines[: old.lineno - 1]) + lines[old.lineno - 1][: old.col_offset]
+            last = (old.end_lineno or old.lineno) - 1
+            after = lines[last][old.end_col_offset :] + b"".join(lines[last + 1 :])
+            yield Mutant(
+                f"{old.lineno}: `{ast.unparse(old)}` as `{ast.unparse(new)}`",
+                f"{before.decode()}({ast.unparse(new)}){after.decode()}",
+            )
+
+
+def load_functions(name: str, path: Path) -> None:
+    """Each function's code is swapped in place, because the tests have already imported it."""
+    module = importlib.import_module(name)
+    for code in compile(path.read_text(), path, "exec").co_consts:
+        if isinstance(code, CodeType):
+            function = getattr(module, code.co_name, None)
+            if isinstance(function, FunctionType):
+                function.__code__ = code
+
+
+def _checks(module: str, tests: str) -> Group:
+    load = partial(load_functions, f"ranex_git.records.{module}")
+    return Group(
+        f"ranex_git/records/{module}.py", check_mutants, load, (f"tests/records/test_{tests}.py",)
+    )
+
+
+_RULE_TESTS = tuple(
+    f"tests/kernel/test_{name}.py" for name in ("claims", "reviews", "self_approval", "explain")
+)
 GROUPS = {
-    "rules": Group(
-        "ranex_git/kernel/rules.pl",
-        rule_mutants,
-        load_rules,
-        tuple(
-            f"tests/kernel/test_{name}.py"
-            for name in ("claims", "reviews", "self_approval", "explain")
-        ),
-    ),
+    "rules": [Group("ranex_git/kernel/rules.pl", rule_mutants, load_rules, _RULE_TESTS)],
+    "admission": [
+        *(_checks(module, "admission") for module in ("admission", "envelope", "statement")),
+        *(_checks(module, "signatures") for module in ("sshsig", "algorithms")),
+    ],
 }
 
 
@@ -145,7 +196,7 @@ def main(names: list[str]) -> int:
     if not GROUPS.keys() >= set(names):
         print(f"usage: mutate.py [{' | '.join(GROUPS)}] ...", file=sys.stderr)
         return 2
-    results = [try_group(GROUPS[name]) for name in names or GROUPS]
+    results = [try_group(group) for name in names or GROUPS for group in GROUPS[name]]
     return 0 if all(results) else 1
 
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 Value = str | int
 Bindings = tuple[Value | None, ...]  # None: unbound
 
-_CLAUSE = re.compile(r"^([a-z]\w*)[^.]*\.", re.MULTILINE)
+_CLAUSE = re.compile(r"^([a-z]\w*+)[^.]*+\.", re.MULTILINE)
 _MEANING = r"(?m)^%! (\w+)(?:\((.*?)\))?: (.*)"
 _TOKEN = re.compile(r"\w+|'[^']*'|[:\\>][-+=]*|\S")
+_MAX_DIGITS = 18
 COMPARISONS = (">", ">=", "\\==")
 
 
@@ -69,6 +70,7 @@ class _Parser:
         if first == "_" or first.isupper():
             self._start.append(None)
         elif token.isdecimal():
+            self._check(len(token) <= _MAX_DIGITS)
             self._start.append(int(token))
         else:
             self._check(first.islower() or (first == "'" and len(token) > 1))

@@ -65,9 +65,16 @@ def _belongs(said: statement.Statement, key: str) -> bool:
 
 def _signature(sealed: envelope.Envelope) -> sshsig.Signature | None:
     try:
-        return sshsig.parse(sealed.signature or b"")
+        return sshsig.parse(sealed.signature)
     except ValueError:
         return None
+
+
+def _unsigned(
+    line: bytes, sealed: envelope.Envelope, reason: Refusal, signer: str | None = None
+) -> Rejection:
+    claim = statement.claim_named(envelope.unverified(sealed.payload))
+    return Rejection(line_id(line), claim, reason, signer)
 
 
 def admit(line: bytes, key: str, door: Door) -> Record | Rejection:
@@ -75,19 +82,18 @@ def admit(line: bytes, key: str, door: Door) -> Record | Rejection:
     sealed = envelope.parse(line)
     if sealed is None:
         return Rejection(line_id(line), None, Refusal.MALFORMED)
-    data = canonical.loads(sealed.payload)
-    claim = statement.claim_named(data)
     signature = _signature(sealed)
     if signature is None:
-        return Rejection(line_id(line), claim, Refusal.BAD_SIGNATURE)
+        return _unsigned(line, sealed, Refusal.BAD_SIGNATURE)
     # Only the policy's keys are ever computed with: a stranger's could be of any size.
     signer = door.keys.get(signature.key)
     if signer is None:
-        stranger = sshsig.fingerprint(signature.key)
-        return Rejection(line_id(line), claim, Refusal.UNKNOWN_SIGNER, stranger)
+        return _unsigned(line, sealed, Refusal.UNKNOWN_SIGNER, sshsig.fingerprint(signature.key))
     if not sshsig.verifies(signature, envelope.signed_bytes(sealed.payload_type, sealed.payload)):
-        return Rejection(line_id(line), claim, Refusal.BAD_SIGNATURE)
+        return _unsigned(line, sealed, Refusal.BAD_SIGNATURE)
 
+    data = canonical.loads(sealed.payload)
+    claim = statement.claim_named(data)
     record = envelope.record_id(signature.key, sealed.payload)
     said = statement.decode(data)
     if said is None or sealed.payload_type != envelope.PAYLOAD_TYPE:

@@ -16,16 +16,24 @@ _CURVES: dict[bytes, tuple[ec.EllipticCurve, hashes.HashAlgorithm]] = {
 _RSA = {b"rsa-sha2-256": hashes.SHA256(), b"rsa-sha2-512": hashes.SHA512()}
 
 
+def _der(raw: bytes) -> bytes:
+    *numbers, rest = unpack(raw, 2)
+    if rest:
+        raise InvalidSignature
+    return utils.encode_dss_signature(*(int.from_bytes(n, signed=True) for n in numbers))
+
+
 def check(kind: bytes, material: bytes, algorithm: bytes, raw: bytes, signed: bytes) -> None:
     first, second, _ = unpack(material, 2)
     if kind == b"ssh-rsa" and algorithm in _RSA:
         key = rsa.RSAPublicNumbers(int.from_bytes(first), int.from_bytes(second)).public_key()
-        key.verify(raw, signed, padding.PKCS1v15(), _RSA[algorithm])
+        # Some agents drop leading zeros, and OpenSSH puts them back.
+        whole = raw.rjust((key.key_size + 7) // 8, b"\0")
+        key.verify(whole, signed, padding.PKCS1v15(), _RSA[algorithm])
     elif kind in _CURVES and algorithm == kind:
         curve, hash = _CURVES[kind]
-        r, s, _ = map(int.from_bytes, unpack(raw, 2))
         point = ec.EllipticCurvePublicKey.from_encoded_point(curve, second)
-        point.verify(utils.encode_dss_signature(r, s), signed, ec.ECDSA(hash))
+        point.verify(_der(raw), signed, ec.ECDSA(hash))
     else:
         raise InvalidSignature
 

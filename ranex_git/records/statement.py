@@ -58,7 +58,7 @@ def _typed(name: str, value: Any) -> Any:
         return tuple([_typed(name, item) for item in value])
     if isinstance(value, dict):
         return _PARTS[name](**{k: _typed(k, v) for k, v in value.items()})
-    return value
+    return int(value) if isinstance(value, float) else value  # to JSON Schema, 1.0 is an integer
 
 
 def kind_of(body: Body) -> str:

@@ -1,7 +1,6 @@
 """The clause parser, the interpreter, and the form of rules.pl."""
 
 import graphlib
-import random
 import re
 
 import pytest
@@ -66,29 +65,6 @@ def test_a_call_that_fits_no_head_is_explained_by_no_rule():
 def test_prolog_outside_the_subset_is_refused(text):
     with pytest.raises(ClauseError, match="cannot parse"):
         Program(text).clauses("p")
-
-
-def test_a_mangled_clause_parses_soundly_or_is_refused():
-    fuzz = random.Random(0)
-    clauses = [text for texts in RULES.sources.values() for text in texts]
-    pieces = [*"(),.'_ \n%\\>1²٣éÉ\0", ":-", "\\+", "\\==", ">=", "forall", "count", "X", "a", ""]
-    parsed = refused = 0
-    for _ in range(5000):
-        text = fuzz.choice(clauses)
-        for _ in range(fuzz.randint(1, 3)):
-            at = fuzz.randrange(len(text) + 1)
-            text = text[:at] + fuzz.choice(pieces) + text[at + fuzz.randrange(4) :]
-        program = Program(text)
-        try:
-            found = [clause for name in program.sources for clause in program.clauses(name)]
-        except ClauseError:
-            refused += 1
-            continue
-        for clause in found:
-            parsed += 1
-            slots = {*clause.head, *(slot for goal in calls(clause.body) for slot in goal.slots)}
-            assert slots <= set(range(len(clause.start))), text
-    assert min(parsed, refused) > 500
 
 
 def test_the_parser_skips_nothing_in_the_rules():

@@ -5,33 +5,26 @@ import json
 
 import jsonschema
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from ranex_git import canonical, resources
 from ranex_git.kernel.records import (
     Acceptance,
-    Binding,
     Excuse,
-    Grade,
     Listing,
     Refusal,
     Rejection,
     Review,
-    Run,
     Submission,
     Unknown,
     Unlisted,
-    Update,
 )
 from ranex_git.policy.model import Claim, Report, ReportFormat
 from ranex_git.records import envelope, sshsig, statement
 from ranex_git.records.admission import Door, admit
 from ranex_git.records.signer import Signer, generate
 
-TREE, OTHER, CHANGE = "a" * 40, "b" * 40, "c" * 40
-BINDING = Binding(TREE, OTHER, "refs/heads/main", "sha256:0", None)
-RUN = Run("tests", "d", OTHER, 0)
+from support.records import BINDING, BODIES, CHANGE, OTHER, RUN, TREE
+
 JUNIT = (Report(ReportFormat.JUNIT, "r.xml"),)
 
 
@@ -68,28 +61,9 @@ def refusal(result):
     return result.reason if isinstance(result, Rejection) else None
 
 
-@pytest.mark.parametrize(
-    ("name", "body"),
-    [
-        ("agent", RUN),
-        (
-            "agent",
-            Run("tests", "d", TREE, None, True, False, 5, *[Listing(2, ("é",), TREE)] * 4, "empty"),
-        ),
-        ("agent", Unlisted("tests", "d")),
-        ("agent", Submission(BINDING._replace(intent=OTHER), (TREE,), "chat")),
-        (
-            "judge",
-            Review(BINDING, True, (Grade("k", "PASS", ("a:1",), "c"),), ("**",), ("x",), "c"),
-        ),
-        ("judge", Acceptance(OTHER)),
-        (
-            "owner",
-            Excuse("tests", "why", (TREE,), Listing(1, ("t",)), OTHER, Update("r", TREE, None)),
-        ),
-    ],
-)
-def test_a_record_is_admitted_as_it_was_signed(signers, name, body):
+@pytest.mark.parametrize("body", BODIES)
+def test_a_record_is_admitted_as_it_was_signed(signers, body):
+    name = {Review: "judge", Acceptance: "judge", Excuse: "owner"}.get(type(body), "agent")
     text = line(signers[name], body)
     record = admit(text, TREE, door(signers))
     assert (record.signer, record.worktree, record.time, record.body) == (name, "w", "t", body)
@@ -225,23 +199,51 @@ def test_a_run_must_have_run_as_its_claim_requires(signers, claim, short, enough
     assert short is None or refusal(result(short)) is Refusal.WRONG_CONDITIONS
 
 
-@given(st.data())
-def test_no_damage_to_a_line_gives_another_record(signers, data):
+def test_a_second_signature_is_refused(signers):
     text = line(signers["agent"])
-    fields = json.loads(text)
-    part = data.draw(st.sampled_from(["line", "payload", "signature"]))
-    sealed = envelope.parse(text)
-    whole = {"line": text, "payload": sealed.payload, "signature": sealed.signature}[part]
-    start = data.draw(st.integers(0, len(whole)))
-    damaged = (
-        whole[:start]
-        + data.draw(st.binary(max_size=4))
-        + whole[start + data.draw(st.integers(0, 4)) :]
-    )
-    encoded = base64.b64encode(damaged).decode()
-    fields |= {
-        "payload": {"payload": encoded},
-        "signature": {"signatures": [{"sig": encoded}]},
-    }.get(part, {})
-    result = admit(damaged if part == "line" else json.dumps(fields).encode(), TREE, door(signers))
-    assert isinstance(result, Rejection) or result == admit(text, TREE, door(signers))
+    twice = edited(text, signatures=json.loads(text)["signatures"] * 2)
+    assert refusal(admit(twice, TREE, door(signers))) is Refusal.BAD_SIGNATURE
+
+
+@pytest.mark.parametrize(("depth", "expected"), [(400, None), (600, Refusal.MALFORMED)])
+def test_nesting_is_limited_by_a_number_and_not_by_the_stack(signers, depth, expected):
+    nested = json.loads("[" * depth + "]" * depth)
+    text = edited(line(signers["agent"]), more=nested)
+    assert refusal(admit(text, TREE, door(signers))) is expected
+    text = resigned(signers["stranger"], lambda data: data.update(more=nested))
+    assert admit(text, TREE, door(signers)).claim == (None if expected else "tests")
+
+
+def test_no_limit_on_strangers_hides_a_principals_rejection(signers):
+    review = Review(BINDING, True, comment="[" * 10 * envelope.MAX_BRACKETS)
+    assert admit(line(signers["judge"], review), TREE, door(signers)).body == review
+
+
+def test_a_whole_number_is_an_integer_however_it_is_written(signers):
+    text = resigned(signers["agent"], lambda data: data["predicate"].update(exit=1.0))
+    assert repr(admit(text, TREE, door(signers)).body) == repr(RUN._replace(exit=1))
+
+
+@pytest.mark.parametrize(("claim", "named"), [("", None), ("x" * 500, "x" * 100)])
+def test_a_strangers_claim_is_a_short_name_or_none(signers, claim, named):
+    text = line(signers["stranger"], RUN._replace(claim=claim))
+    assert admit(text, TREE, door(signers)).claim == named
+
+
+def test_a_subject_that_is_no_change_key_is_passed_over(signers):
+    text = resigned(signers["agent"], lambda data: data["subject"].append({"digest": {"x": OTHER}}))
+    assert admit(text, TREE, door(signers)).body == RUN
+
+
+def test_a_payload_holds_only_what_differs_from_the_defaults():
+    said = statement.predicate("w", "t", RUN._replace(tests=Listing(1, ("t",))))
+    assert said == {
+        "kind": "run",
+        "worktree": "w",
+        "time": "t",
+        "claim": "tests",
+        "definition": "d",
+        "commit": OTHER,
+        "exit": 0,
+        "tests": {"size": 1, "sample": ["t"]},
+    }

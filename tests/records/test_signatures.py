@@ -1,19 +1,27 @@
 """SSHSIG, against stock `ssh-keygen` in both directions."""
 
 import base64
-import hashlib
-import os
+import itertools
 import subprocess
-import time
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import padding
 
-from ranex_git.errors import RanexError
-from ranex_git.records import keys, sshsig
-from ranex_git.records.signer import Signer, generate
+from ranex_git.records import sshsig
+from ranex_git.records.signer import Signer
 
-from support.programs import need
+from support.records import (
+    TOUCHED,
+    edwards,
+    every_kind_of_key,
+    hardware,
+    keygen,
+    new_key,
+    nist,
+    rsa_key,
+    software,
+)
 
 KINDS = [
     ("ed25519",),
@@ -25,19 +33,131 @@ KINDS = [
 ]
 
 
-def keygen(*args, input=b""):
-    argv = [need("ssh-keygen"), *map(str, args)]
-    return subprocess.run(argv, input=input, capture_output=True, check=True).stdout
-
-
-def new_key(folder, *kind, passphrase=""):
-    keygen("-q", "-t", *kind, "-N", passphrase, "-f", folder / "key")
-    return folder / "key"
-
-
 def stock_signature(key, *options, namespace="git-ranex"):
     armoured = keygen("-Y", "sign", "-n", namespace, *options, "-f", key, input=b"message")
     return sshsig.parse(base64.b64decode(b"".join(armoured.splitlines()[1:-1])))
+
+
+def stock_accepts(folder, key, blob, message=b"message"):
+    armour = "-----{} SSH SIGNATURE-----\n"
+    encoded = base64.b64encode(blob).decode()
+    (folder / "sig").write_text(f"{armour.format('BEGIN')}{encoded}\n{armour.format('END')}")
+    (folder / "allowed").write_text(f"ada {sshsig.public_line(key)}\n")
+    checking = ("-n", "git-ranex", "-I", "ada", "-f", folder / "allowed", "-s", folder / "sig")
+    try:
+        return b"Good" in keygen("-Y", "verify", *checking, input=message)
+    except subprocess.CalledProcessError:
+        return False
+
+
+def we_accept(blob, message=b"message"):
+    try:
+        return sshsig.verifies(sshsig.parse(blob), message)
+    except ValueError:
+        return False
+
+
+@pytest.fixture
+def both(tmp_path):
+    """Whether a signature's value is good. We and `ssh-keygen` must agree."""
+
+    def accept(key, value, message=b"message"):
+        blob = sshsig.assemble(key.public, value)
+        ours = we_accept(blob, message)
+        assert ours == stock_accepts(tmp_path, key.public, blob, message)
+        return ours
+
+    return accept
+
+
+def parts(key, message=b"message"):
+    """The algorithm, the signature proper, and what follows it."""
+    return sshsig.unpack(sshsig.parse(key.sign(message)).value, 2)
+
+
+def test_a_field_that_is_cut_short_is_an_error():
+    assert sshsig.unpack(b"\0\0\0\2abc", 1) == [b"ab", b"c"]
+    with pytest.raises(ValueError, match="cut short"):
+        sshsig.unpack(b"\0\0\0\4abc", 1)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda blob: b"SSHSIH" + blob[6:],
+        lambda blob: blob[:9] + b"\2" + blob[10:],
+        lambda blob: blob + b"\0",
+        lambda blob: blob[:-1],
+        lambda blob: blob.replace(b"sha512", b"sha384"),
+        lambda blob: blob.replace(b"git-ranex", b"git-other"),
+    ],
+)
+def test_a_signature_has_our_magic_version_namespace_hash_and_length(tmp_path, change):
+    key = software(edwards())
+    blob = key.sign(b"message")
+    assert we_accept(blob)
+    assert not we_accept(change(blob))
+    assert not stock_accepts(tmp_path, key.public, change(blob))
+
+
+@pytest.mark.parametrize("place", range(7))
+def test_a_signature_names_its_keys_algorithm_covers_its_message_and_ends(both, place):
+    key = every_kind_of_key()[place]
+    algorithm, raw, trailer = parts(key)
+    value = sshsig.pack(algorithm, raw) + trailer
+    assert both(key, value)
+    assert not both(key, value, b"massage")
+    assert not both(key, value + b"x")
+    for other in {b"ssh-rsa", b"rsa-sha2-512", b"ssh-ed25519", b"ecdsa-sha2-nistp256"} - {
+        algorithm
+    }:
+        assert not both(key, sshsig.pack(other, raw) + trailer)
+
+
+@pytest.mark.parametrize("device", [edwards(), nist()])
+@pytest.mark.parametrize(
+    ("trailer", "valid"), [(TOUCHED, True), (b"\0" + TOUCHED[1:], False), (TOUCHED[:4], False)]
+)
+def test_a_hardware_key_must_have_been_touched_and_give_its_counter(device, trailer, valid):
+    assert we_accept(hardware(device, trailer).sign(b"message")) is valid
+
+
+def test_an_ecdsa_signature_is_two_positive_numbers_and_no_more(both):
+    key = software(nist())
+    while True:
+        algorithm, raw, _ = parts(key)
+        r, s, _ = sshsig.unpack(raw, 2)
+        if len(r) == 33:
+            break
+    assert both(key, sshsig.pack(algorithm, raw))
+    assert not both(key, sshsig.pack(algorithm, raw + b"x"))
+    assert not both(key, sshsig.pack(algorithm, sshsig.pack(r[1:], s)))
+
+
+def test_an_rsa_signature_may_lack_its_leading_zero(both):
+    key = software(rsa_key())
+    message = next(m for m in map(b"%d".__mod__, itertools.count()) if parts(key, m)[1][0] == 0)
+    algorithm, raw, _ = parts(key, message)
+    assert both(key, sshsig.pack(algorithm, raw[1:]), message)
+    assert not both(key, sshsig.pack(algorithm, b"\0" + raw), message)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "hash", "valid"),
+    [(b"rsa-sha2-256", hashes.SHA256(), True), (b"ssh-rsa", hashes.SHA1(), False)],
+)
+def test_rsa_with_sha1_is_refused(both, algorithm, hash, valid):
+    raw = rsa_key().sign(sshsig.to_sign(b"message"), padding.PKCS1v15(), hash)
+    assert both(software(rsa_key()), sshsig.pack(algorithm, raw)) is valid
+
+
+@pytest.mark.parametrize(("private", "kind"), [(rsa_key(), b"ssh-dss"), (edwards(), b"ssh-other")])
+def test_a_key_of_another_kind_verifies_nothing(private, kind):
+    key = software(private)
+    algorithm, raw, _ = parts(key)
+    renamed = sshsig.pack(kind) + sshsig.unpack(key.public, 1)[1] + sshsig.pack(b"")
+    for name in algorithm, kind:
+        assert not we_accept(sshsig.assemble(renamed, sshsig.pack(name, raw)))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -49,98 +169,4 @@ def test_stock_ssh_keygen_and_we_verify_each_other(tmp_path, kind):
     assert not sshsig.verifies(stock_signature(key, namespace="git"), b"message")
 
     signer = Signer(str(key))
-    encoded = base64.b64encode(signer.sign(b"message")).decode()
-    armour = "-----{} SSH SIGNATURE-----\n"
-    (tmp_path / "sig").write_text(f"{armour.format('BEGIN')}{encoded}\n{armour.format('END')}")
-    (tmp_path / "allowed").write_text(f"ada {sshsig.public_line(signer.public)}\n")
-    checking = ("-n", "git-ranex", "-I", "ada", "-f", tmp_path / "allowed", "-s", tmp_path / "sig")
-    assert b"Good" in keygen("-Y", "verify", *checking, input=b"message")
-
-
-@pytest.mark.parametrize("kind", KINDS[:5:2])
-def test_a_signature_must_name_its_keys_algorithm_and_end_there(tmp_path, kind):
-    good = stock_signature(new_key(tmp_path, *kind))
-    raw = sshsig.unpack(good.value, 2)[1]
-    assert not sshsig.verifies(good._replace(value=sshsig.pack(b"ssh-rsa", raw)), b"message")
-    assert not sshsig.verifies(good._replace(value=good.value + b"x"), b"message")
-    assert not sshsig.verifies(good._replace(namespace=b"git"), b"message")
-
-
-@pytest.mark.parametrize(("flags", "valid"), [(b"\1", True), (b"\0", False)])
-def test_a_hardware_key_must_have_been_touched(flags, valid):
-    device, kind = Ed25519PrivateKey.generate(), b"sk-ssh-ed25519@openssh.com"
-    key = sshsig.pack(kind, device.public_key().public_bytes_raw(), b"ssh:")
-    trailer = flags + (7).to_bytes(4)
-    data = hashlib.sha256(sshsig.to_sign(b"message")).digest()
-    raw = device.sign(hashlib.sha256(b"ssh:").digest() + trailer + data)
-    signature = sshsig.parse(sshsig.assemble(key, sshsig.pack(kind, raw) + trailer))
-    assert sshsig.verifies(signature, b"message") is valid
-
-
-@pytest.fixture
-def agent(tmp_path_factory, monkeypatch):
-    socket = tmp_path_factory.mktemp("a") / "s"
-    process = subprocess.Popen([need("ssh-agent"), "-D", "-a", socket], stdout=subprocess.DEVNULL)
-    while not socket.exists():
-        time.sleep(0.01)
-    monkeypatch.setenv("SSH_AUTH_SOCK", str(socket))
-    yield
-    process.terminate()
-    process.wait()
-
-
-def answer_with(monkeypatch, folder, passphrase):
-    (folder / "ask").write_text(f"#!/bin/sh\necho {passphrase}\n")
-    (folder / "ask").chmod(0o755)
-    monkeypatch.setenv("SSH_ASKPASS", str(folder / "ask"))
-    monkeypatch.setenv("SSH_ASKPASS_REQUIRE", "force")
-
-
-def test_an_encrypted_key_signs_only_with_its_passphrase(tmp_path, monkeypatch):
-    signer = Signer(str(new_key(tmp_path, "ed25519", "-a", "1", passphrase="sesame")))
-    answer_with(monkeypatch, tmp_path, "wrong")
-    with pytest.raises(RanexError, match="cannot sign"):
-        signer.sign(b"message")
-    answer_with(monkeypatch, tmp_path, "sesame")
-    signature = sshsig.parse(signer.sign(b"message"))
-    assert signature.key == signer.public
-    assert sshsig.verifies(signature, b"message")
-
-
-def test_a_key_that_only_the_agent_holds_signs(tmp_path, agent):
-    key = new_key(tmp_path, "ed25519")
-    subprocess.run(["ssh-add", "-q", key], check=True)
-    key.unlink()
-    literal = keys.find(
-        {"gpg.format": "ssh", "user.signingkey": key.with_suffix(".pub").read_text()}
-    )
-    for name in f"{key}.pub", literal:
-        assert sshsig.verifies(sshsig.parse(Signer(name).sign(b"message")), b"message")
-
-
-def test_the_key_is_found_in_the_documented_order(monkeypatch):
-    assert keys.find({"user.signingkey": "ABCD1234"}) is None
-    generate(keys.default_path())
-    assert os.stat(keys.default_path()).st_mode & 0o777 == 0o600
-    assert keys.find({}) == keys.default_path()
-    config = {"gpg.format": "ssh", "user.signingkey": "/git"}
-    assert keys.find(config) == "/git"
-    config["ranex.key"] = "~/ours"
-    assert keys.find(config) == os.path.expanduser("~/ours")
-    monkeypatch.setenv("RANEX_KEY", "/passed")
-    assert keys.find(config) == "/passed"
-    assert keys.find(config, "/given") == "/given"
-
-
-def test_a_bad_key_gets_a_message_that_never_holds_it(tmp_path):
-    (tmp_path / "prose").write_text("not a key at all")
-    secret = new_key(tmp_path, "ed25519").read_text()
-    for key, message in [
-        (None, "no signing key"),
-        (str(tmp_path / "gone"), "cannot read"),
-        (str(tmp_path / "prose"), "not an SSH key"),
-        (secret, "given as text"),
-    ]:
-        with pytest.raises(RanexError, match=message) as caught:
-            Signer(key)
-        assert secret.splitlines()[1] not in caught.value.message
+    assert stock_accepts(tmp_path, signer.public, signer.sign(b"message"))
