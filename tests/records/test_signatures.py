@@ -8,7 +8,7 @@ import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import padding
 
-from ranex_git.records import sshsig
+from ranex_git.records import envelope, sshsig
 from ranex_git.records.signer import Signer
 
 from support.records import (
@@ -170,3 +170,19 @@ def test_stock_ssh_keygen_and_we_verify_each_other(tmp_path, kind):
 
     signer = Signer(str(key))
     assert stock_accepts(tmp_path, signer.public, signer.sign(b"message"))
+
+
+def test_the_reserved_field_is_ignored(tmp_path):
+    key = software(edwards())
+    blob = key.sign(b"message")
+    blob = blob.replace(sshsig.pack(b"", b"sha512"), sshsig.pack(b"tag", b"sha512"))
+    assert b"tag" in blob
+    assert we_accept(blob)
+    assert stock_accepts(tmp_path, key.public, blob)
+
+
+def test_an_envelope_is_signed_over_dsses_encoding_of_it(tmp_path):
+    key = software(edwards())
+    sealed = envelope.parse(envelope.seal('"é"'.encode(), key.public, key.sign))
+    encoding = 'DSSEv1 28 application/vnd.in-toto+json 4 "é"'.encode()
+    assert stock_accepts(tmp_path, key.public, sealed.signature, encoding)
