@@ -4,6 +4,12 @@ name=@NAME@
 program=@PROGRAM@
 earlier=${0%/*}/../hooks.chained/$name
 
+# Another hook was a link to the one that this file replaced.
+if [ -L "$0" ] && [ -x "${earlier%/*}/${0##*/}" ]; then
+	case $0 in */hooks.chained/*) exec "$earlier" "$@" ;; esac
+	exec "${earlier%/*}/${0##*/}" "$@"
+fi
+
 has_work() {
 	[ "$name" = pre-commit ] || return 0
 	dir=${GIT_DIR:-.git}

@@ -68,6 +68,9 @@ def _owners(repo: Repository, policy: Policy) -> Iterator[Finding]:
         message = "there is one owner key: if it is lost, nobody can amend the policy"
         fix = f"enrol a spare: git ranex key add {min(policy.owners)} FILE.pub"
         yield Finding(Level.warning, message, fix)
+    if "ranex.judgekey" in repo.config and "ranex.judge" not in repo.config:
+        message = "no judge program is named, so the judge's key signs for any that is typed"
+        yield Finding(Level.warning, message, "git config ranex.judge 'CMD'")
     here = standing.local_keys(repo, policy) if any(gate.review for gate in policy.gates) else {}
     others = sorted(set(here.values()) - policy.owners)
     for signer, name in here.items():

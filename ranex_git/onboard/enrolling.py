@@ -92,7 +92,7 @@ def _in_block(text: str, node: yaml.Node, entry: object) -> tuple[int, str]:
     indent = line[: len(line) - len(line.lstrip())]
     while isinstance(node, yaml.CollectionNode) and not node.flow_style:
         node = _last(node)
-    end = node.end_mark.index - 1
+    end = len(text[: node.end_mark.index].rstrip())
     end += len(re.split(r"\r?\n", text[end:], maxsplit=1)[0])
     written = writing.dump(entry, False if isinstance(entry, list) else None)
     newline = "\r\n" if "\r\n" in text else "\n"

@@ -76,6 +76,9 @@ def install(ctx: Context, server: bool = False, run: bool = False) -> Installed:
     repo = ctx.repo
     _check_kind(repo, server, run)
     branch, place, names = choose_branch(repo), managers.locate(repo), hook_names(repo)
+    if place.folder.exists() and not place.folder.is_dir():
+        fix = "unset core.hooksPath; `git config --show-origin core.hooksPath` says where it is set"
+        raise RanexError(f"hooks are turned off: {place.folder} is not a folder", fix)
     configure(repo, "ranex.branch", branch)
     if run:
         configure(repo, "ranex.run", "true")
@@ -84,8 +87,15 @@ def install(ctx: Context, server: bool = False, run: bool = False) -> Installed:
     notes, missing = [], []
     if place.owner is Owner.REPOSITORY:
         notes = [note for name in names for note in shims.install(place.folder, name)]
+        notes += [
+            f"installing {manager} will displace these hooks: run `git ranex install` after it"
+            for manager in (() if server else managers.expected(repo))
+        ]
     else:
-        missing = [name for name in names if not managers.calls_gate(place, name)]
+        # lefthook leaves our shim where it has no hook of its own.
+        left = [n for n in names if place.private and shims.is_ours(place.folder / n)]
+        notes = [note for name in left for note in shims.install(place.folder, name)]
+        missing = [n for n in names if n not in left and not managers.calls_gate(place, n)]
     received, warnings = _fetch_notes(ctx)
     hooks = [name for name in names if name not in missing]
     additions = managers.additions(place, missing)
@@ -96,7 +106,7 @@ def uninstall(repo: Repository) -> tuple[list[str], list[str]]:
     """The hooks that were removed, and those whose line the user must take out."""
     place, names = managers.locate(repo), shims.CLIENT + shims.SERVER
     folders = {Path(repo.common_dir, "hooks")}
-    if place.owner is Owner.REPOSITORY:
+    if place.private:
         folders.add(place.folder)
     removed = [name for folder in folders for name in names if shims.uninstall(folder, name)]
     for folder in folders:

@@ -32,6 +32,7 @@ class Place(NamedTuple):
 
     owner: Owner
     folder: Path  # the one that git looks in
+    private: bool  # it is inside the git folder
     files: tuple[Path, ...] = ()  # lefthook's configuration
 
 
@@ -41,19 +42,23 @@ class Addition(NamedTuple):
     lines: list[str]
 
 
+def _lefthook(root: str) -> tuple[Path, ...]:
+    found = (file for pattern in _LEFTHOOK for file in Path(root).glob(pattern))
+    return tuple(sorted((f for f in found if f.suffix in _LEFTHOOK_SUFFIXES), reverse=True))
+
+
 def locate(repo: Repository, root: str | None = None) -> Place:
     """For this worktree, or for the one at `root`."""
     git = Git.elsewhere(root) if root else repo.git
     folder = Path(git.text("rev-parse", "--path-format=absolute", "--git-path", "hooks")).resolve()
-    if folder.parts[-2:] == (".husky", "_") or folder.name == ".husky":
-        return Place(Owner.HUSKY, folder)
-    if not repo.bare:
-        found = (file for pattern in _LEFTHOOK for file in Path(root or repo.top).glob(pattern))
-        files = sorted((f for f in found if f.suffix in _LEFTHOOK_SUFFIXES), reverse=True)
-        if files and any("lefthook" in shims.text(hook) for hook in folder.glob("*")):
-            return Place(Owner.LEFTHOOK, folder, tuple(files))
     private = folder.is_relative_to(Path(repo.common_dir).resolve())
-    return Place(Owner.REPOSITORY if private else Owner.SHARED, folder)
+    if folder.parts[-2:] == (".husky", "_") or folder.name == ".husky":
+        return Place(Owner.HUSKY, folder, private)
+    files = () if repo.bare else _lefthook(root or repo.top)
+    hooks = (hook for hook in folder.glob("*") if not shims.is_ours(hook))
+    if files and any("lefthook" in shims.text(hook) for hook in hooks):
+        return Place(Owner.LEFTHOOK, folder, private, files)
+    return Place(Owner.REPOSITORY if private else Owner.SHARED, folder, private)
 
 
 def describe(place: Place) -> str:
@@ -63,20 +68,29 @@ def describe(place: Place) -> str:
 
 
 def _script(place: Place, name: str) -> Path:
+    """The file that is to hold our line."""
+    if place.owner is Owner.LEFTHOOK:
+        root, settings = place.files[0].parent, "".join(map(shims.text, place.files))
+        source = re.search(r"""\bsource_dir["' :=]+([^\s"',]+)""", settings)
+        root = root.parent if root.name == ".config" else root
+        return root / (source[1] if source else ".lefthook") / name / f"ranex-{name}.sh"
     return (place.folder.parent if place.folder.name == "_" else place.folder) / name
+
+
+def _has_line(script: Path, name: str) -> bool:
+    return bool(re.search(rf"(?m)^[^#\n]*git[ -]ranex'? hook {name}(?![\w-])", shims.text(script)))
 
 
 def calls_gate(place: Place, name: str) -> bool:
     """Whether git runs this hook, and the user has added our line to it."""
-    call = re.compile(rf"^[^#\n]*git[ -]ranex'? hook {name}(?![\w-])", re.MULTILINE)
-    files = place.files or (_script(place, name),)
-    hook = place.folder / name
-    started = shims.runnable(hook) and (not place.files or "lefthook" in shims.text(hook))
-    texts = [text for text in map(shims.text, files) if call.search(text)]
-    # Without use_stdin, lefthook gives the gate no refs, and that reads as an empty push.
-    if place.files and name == "pre-push":
-        texts = [text for text in texts if re.search(r"use_stdin\W+true", text)]
-    return started and bool(texts)
+    hook, script = place.folder / name, _script(place, name)
+    if place.owner is Owner.LEFTHOOK:
+        # Without use_stdin, the gate gets no refs, and that reads as an empty push.
+        fed = r"[\s\S]{0,80}?use_stdin\W+true" * (name == "pre-push")
+        listed = re.compile(rf"(?m)^[^#\n]*{script.name}{fed}").search
+        if "lefthook" not in shims.text(hook) or not any(map(listed, map(shims.text, place.files))):
+            return False
+    return shims.runnable(hook) and _has_line(script, name)
 
 
 def _shell_addition(place: Place, name: str) -> Addition:
@@ -94,18 +108,24 @@ def _shell_addition(place: Place, name: str) -> Addition:
 
 
 def _lefthook_addition(place: Place, names: list[str]) -> Addition:
-    runs = {
-        "pre-push": ["run: git ranex hook pre-push {1} {2}", "use_stdin: true"],
-        "pre-merge-commit": ["run: git ranex hook pre-merge-commit"],
-        "pre-commit": [f"run: '{_NO_MERGE} || git ranex hook pre-commit'"],
-    }
+    """Scripts, since lefthook skips a command when the change leaves it no file to look at."""
     lines = []
     for name in names:
-        lines += [f"{name}:", "  commands:", "    ranex:", *(f"      {r}" for r in runs[name])]
+        lines += [f"{name}:", "  scripts:", f"    {_script(place, name).name}:", "      runner: sh"]
+        lines += ["      use_stdin: true"] * (name == "pre-push")
     return Addition(str(place.files[0]), "merge this in, then run `lefthook install`", lines)
 
 
 def additions(place: Place, names: list[str]) -> list[Addition]:
+    found = [_shell_addition(place, n) for n in names if not _has_line(_script(place, n), n)]
     if place.owner is Owner.LEFTHOOK:
-        return [_lefthook_addition(place, names)] if names else []
-    return [_shell_addition(place, name) for name in names]
+        return found + [_lefthook_addition(place, names)] * bool(names)
+    how = "run `npx husky` in this worktree" if place.owner is Owner.HUSKY else "chmod +x it"
+    idle = (_script(place, name) for name in names if _has_line(_script(place, name), name))
+    return found + [Addition(str(script), f"git does not run it; {how}", []) for script in idle]
+
+
+def expected(repo: Repository) -> list[str]:
+    """Hook managers that the project uses, and that will displace our hooks once installed."""
+    present = {Owner.HUSKY: Path(repo.top, ".husky").is_dir(), Owner.LEFTHOOK: _lefthook(repo.top)}
+    return [owner for owner, there in present.items() if there]

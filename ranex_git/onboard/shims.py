@@ -32,7 +32,7 @@ def runnable(path: Path) -> bool:
 
 
 def is_ours(path: Path) -> bool:
-    return _OURS in text(path)
+    return not path.is_symlink() and _OURS in text(path)
 
 
 def program() -> str:
@@ -65,8 +65,16 @@ def _set_aside(hook: Path) -> Path:
     return hook.rename(next(name for name in names if not os.path.lexists(name)))
 
 
+def _reflection(folder: Path, name: str) -> Path:
+    """Where a neighbour's link leads. Another name for a hook that we replace follows that hook."""
+    neighbour = folder / name
+    target = os.path.normpath(folder / neighbour.readlink()) if neighbour.is_symlink() else ""
+    aliased = (hook for hook in CLIENT + SERVER if target == str(folder / hook))
+    return Path(next(aliased, None) or Path("..", folder.name, name))
+
+
 def _is_mirror(folder: Path, link: Path) -> bool:
-    return link.is_symlink() and link.readlink() == Path("..", folder.name, link.name)
+    return link.is_symlink() and link.readlink() == _reflection(folder, link.name)
 
 
 def _mirror(folder: Path) -> None:
@@ -75,7 +83,7 @@ def _mirror(folder: Path) -> None:
         link = chained(folder, neighbour.name)
         taken = neighbour.name in CLIENT + SERVER or os.path.lexists(link)
         if not taken and neighbour.suffix != ".sample" and not is_ours(neighbour):
-            link.symlink_to(Path("..", folder.name, neighbour.name))
+            link.symlink_to(_reflection(folder, neighbour.name))
 
 
 def _chain(hook: Path, place: Path) -> list[str]:

@@ -36,7 +36,11 @@ def installed_lines(done: installing.Installed) -> list[str]:
     if done.additions:
         lines.append(f"Not gated yet: {managers.describe(done.place)}, so none was edited.")
     for one in done.additions:
-        lines += ["", f"{one.file}: {one.how}:", *(f"  {line}" for line in one.lines)]
+        lines += [
+            "",
+            f"{one.file}: {one.how}" + ":" * bool(one.lines),
+            *(f"  {line}" for line in one.lines),
+        ]
     return lines + ["", "Then check it with `git ranex doctor`."] * bool(done.additions)
 
 

@@ -27,7 +27,7 @@ from ranex_git.policy.model import PATH, Policy
 from ranex_git.records.signer import Signer
 from ranex_git.text import plural, printable, some
 
-_PIPELINE_PATHS = (".github", ".gitea", ".gitlab*")
+_PIPELINE_PATHS = (".github", ".gitea", ".forgejo", ".gitlab")
 
 
 def _in_terminal() -> bool:
