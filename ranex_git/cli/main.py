@@ -6,8 +6,9 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from ranex_git.cli import output
 from ranex_git.errors import RanexError
+
+_REINSTALL = "install git-ranex again"
 
 
 def _dispatch(argv: list[str]) -> int:
@@ -36,6 +37,8 @@ def _as_error(error: BaseException) -> RanexError:
         return RanexError("interrupted; what had not finished could not run, and is not recorded")
     if isinstance(error, OSError):
         return RanexError(f"{error.filename or 'the system'}: {error.strerror or error}")
+    if isinstance(error, ImportError):
+        return RanexError(str(error), _REINSTALL)
     if isinstance(error, MemoryError):
         return RanexError("out of memory")
     return RanexError(
@@ -44,7 +47,12 @@ def _as_error(error: BaseException) -> RanexError:
 
 
 def _report(error: RanexError) -> None:
-    """Either stream may be what failed."""
+    """Either stream may be what failed, and so may the installation."""
+    try:
+        from ranex_git.cli import output
+    except ImportError as broken:
+        print(f"git ranex: error: {broken}\nfix: {_REINSTALL}", file=sys.stderr)
+        return
     with suppress(OSError):
         output.complain(error)
     with suppress(OSError):
@@ -81,4 +89,4 @@ def main() -> NoReturn:
     else:
         sys.exit(code)
     _drop_unwritable()
-    sys.exit(output.NO_VERDICT)
+    sys.exit(2)

@@ -9,6 +9,7 @@ from ranex_git.store.git import Git, succeeded
 from ranex_git.store.objects import REPAIR, Commit, Objects
 
 OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
+_RELIED_ON = ("refs/heads/", "refs/remotes/", "refs/notes/")  # a push may bring countless others
 _FALSE = ("false", "no", "off", "0", "")
 # Where git goes on looking when a full ref name does not exist.
 _SHADOWS = ("refs/{}", "refs/tags/{}", "refs/heads/{}", "refs/remotes/{}", "refs/remotes/{}/HEAD")
@@ -76,7 +77,7 @@ class Repository:
         found, *shadows = self.objects.look_up(name, *(form.format(name) for form in _SHADOWS))
         if found and not any(shadows) and "-g" not in name:
             return found.id
-        if not found and name.startswith("refs/tags/"):  # a push may bring thousands of new ones
+        if not found and not name.startswith(_RELIED_ON):
             return None
         # A damaged ref looks like no ref so far, and what it holds must not pass for nothing.
         listed = self.git.attempt("for-each-ref", "--format=%(refname) %(objectname)", "--", name)

@@ -63,6 +63,18 @@ def test_too_old_a_git(world):
     clone.lands()
 
 
+@pytest.mark.parametrize("library", ["cryptography", "yaml"])
+def test_a_broken_installation(world, library):
+    clone = world.gated()
+    proven(clone)
+    shutil.rmtree(clone.path / ".git/ranex/cache")
+    Clone(world, world.root).write({f"broken/{library}.py": "import half_removed\n"})
+    env = {"PYTHONPATH": str(world.root / "broken")}
+    assert "install git-ranex again" in no_verdict(clone, env=env)
+    clone.blocked(env=env)
+    clone.lands()
+
+
 def test_a_full_disk(world):
     clone = world.gated()
     clone.commit(GOOD)

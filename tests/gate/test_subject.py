@@ -66,6 +66,16 @@ def test_one_bad_ref_blocks_a_push_and_each_is_reported(world):
     clone.lands("origin", f"{good}:refs/heads/main", f"{good}:refs/heads/stable")
 
 
+def test_a_push_to_an_address_is_gated_like_one_to_a_remote(world):
+    clone = world.gated(world.policy(refs=["refs/heads/main", "refs/tags/*"]))
+    clone.commit(GOOD)
+    clone.git("tag", "v1")
+    for ref in ("main", "v1"):
+        said = clone.blocked(world.remote.path.as_uri(), ref)
+    follow(clone, said)
+    clone.lands(world.remote.path.as_uri(), "main", "v1")
+
+
 def test_a_commit_that_only_deletes_a_file(world):
     clone = world.gated(files={"spare.txt": ""})
     clone.ranex("run")
