@@ -37,6 +37,7 @@ class Arguments(NamedTuple):
     summary: str | None
     run_to: str | None
     sign_from: str | None
+    sign_job: str | None
     key: str | None
     as_json: bool
 
@@ -72,6 +73,12 @@ def _rehearse(proposal: Proposal, path: str) -> int:
         file.write(results.export(verdicts))
     output.note(f"the unsigned results are in {path}")
     return 0
+
+
+def _results(client: Client, given: Arguments) -> results.Results:
+    if given.sign_job:
+        return results.from_job(client, os.environ.get("CI_PIPELINE_ID", ""), given.sign_job)
+    return results.from_file(str(given.sign_from))
 
 
 def _sent_lines(sent: list[Sent], dry: bool) -> list[str]:
@@ -122,12 +129,16 @@ def _judge_and_post(repo: Repository, client: Client, pull: Pull, given: Argumen
         publishing.gather(proposal, client.forge, remote, pull, _warn)
         if given.run_to:
             return _rehearse(proposal, given.run_to)
-        if given.sign_from:
-            publishing.endorse(proposal, given.sign_from, given.key, _warn)
+        if given.sign_from or given.sign_job:
+            publishing.endorse(proposal, lambda: _results(client, given), given.key, _warn)
         if given.dry_run:
             verdict = targets.judge(proposal)[-1]
         else:
             verdict = publishing.settle(proposal, remote, _warn)
+        if statuses.could_mislead(client.forge.kind, verdict, pull):
+            message = "nothing was posted: GitLab would count this success for other targets too"
+            _warn(RanexError(message, "post it from the merge request's own pipeline"))
+            names = []
         for one in statuses.of_verdict(verdict, names, pull):
             poster.post(one)
     except Ungated:  # any success on this commit is about another target
@@ -140,8 +151,8 @@ def _judge_and_post(repo: Repository, client: Client, pull: Pull, given: Argumen
 
 
 def status(given: Arguments) -> int:
-    if sum(map(bool, (given.dry_run, given.run_to, given.sign_from))) > 1:
-        raise RanexError("--dry-run, --run-to and --sign-from exclude each other")
+    if sum(map(bool, (given.dry_run, given.run_to, given.sign_from, given.sign_job))) > 1:
+        raise RanexError("--dry-run, --run-to, --sign-from and --sign-job exclude each other")
     progress.stop_on_signals()
     ctx, ci = Context(), location.from_ci(os.environ)
     named = location.Named(given.forge or "", given.api_url or "", given.repo or "")

@@ -90,14 +90,14 @@ class Client:
             trust_env=forge.api.startswith("https:"),
         )
 
-    def _once(self, method: str, url: str, body: object, seconds: float) -> _Answer:
+    def _once(self, method: str, url: str, body: object, seconds: float, limit: int) -> _Answer:
         deadline, content = time.monotonic() + seconds, bytearray()
         try:
             with self._http.stream(method, url, json=body, timeout=seconds) as response:
                 for chunk in response.iter_bytes():
                     content += chunk
-                    if len(content) > MAX_BYTES:
-                        raise RanexError(f"{url} sent more than {MAX_BYTES >> 20} MB")
+                    if len(content) > limit:
+                        raise RanexError(f"{url} sent more than {limit >> 20} MB")
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("timed out")
         except (httpx.HTTPError, httpx.InvalidURL) as error:
@@ -117,11 +117,11 @@ class Client:
             fix = _FIXES.get(answer.code, "")
         return Refused(f"{request} gave {answer.code}: {said}", fix, answer.code)
 
-    def call(self, method: str, path: str, body: object = None) -> Any:
+    def call(self, method: str, path: str, body: object = None, limit: int = MAX_BYTES) -> Any:
         url, deadline = root(self.forge) + path, time.monotonic() + self._seconds
         for attempt in range(ATTEMPTS):
             left = max(deadline - time.monotonic(), 0.1)
-            answer = self._once(method, url, body, min(left, ATTEMPT_SECONDS))
+            answer = self._once(method, url, body, min(left, ATTEMPT_SECONDS), limit)
             if 200 <= answer.code < 300:
                 if (data := canonical.loads(answer.body)) is None:
                     raise RanexError(f"{url} did not answer in JSON", "check --api-url")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -148,17 +149,24 @@ def url_of(repo: Repository, remote: str) -> str:
     return repo.git.text("remote", "get-url", "--", remote)
 
 
+def usual_remote(repo: Repository) -> str | None:
+    """None also when it is unclear, as the repository's name may yet settle it."""
+    with suppress(RanexError):
+        return sides.default_remote(repo)
+    return None
+
+
 def locate(repo: Repository, given: Named, ci: Named) -> Forge:
     settings = (repo.config.get(f"ranex.{name}", "") for name in ("forge", "apiurl", "repo"))
     given = Named(*(option or setting for option, setting in zip(given, settings, strict=True)))
-    remote = sides.default_remote(repo)
+    remote = usual_remote(repo)
     url = url_of(repo, remote) if remote else ""
     return resolve(given, ci, url, bool(repo.flag("ranex.plainhttp")))
 
 
 def remote_of(repo: Repository, forge: Forge) -> str:
     """The remote that is this repository. A fork's branches must never stand in for its own."""
-    usual = sides.default_remote(repo)
+    usual = usual_remote(repo)
     found = {name: address(url_of(repo, name)) for name in filter(None, (usual, *repo.remotes))}
     for name, remote in found.items():
         if remote and remote.holds(forge.repo):

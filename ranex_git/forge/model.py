@@ -20,7 +20,7 @@ class Forge(NamedTuple):
 
 
 class Pull(NamedTuple):
-    head: str  # the commit that gets the status
+    head: str
     target: str | None = None  # a full ref; None for the policy branch
     source: str = ""  # the repository that the head comes from
     queued: bool = False  # the head is a merge queue's commit
@@ -28,6 +28,12 @@ class Pull(NamedTuple):
     # GitLab files a status under a pipeline: this one, or else the newest of this branch.
     pipeline: int | None = None
     branch: str = ""
+    trial: str = ""  # that pipeline's commit, if it is a trial merge of the head
+
+    @property
+    def carrier(self) -> str:
+        """The commit that gets the status."""
+        return self.trial or self.head
 
 
 class State(StrEnum):

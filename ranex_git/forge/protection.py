@@ -93,7 +93,7 @@ def _findings(ctx: Context, forge: Forge, policy: Policy, ref: str) -> list[Find
 
 def _job(ctx: Context) -> location.Named:
     """The CI environment, unless it is about some other repository."""
-    ci, remote = location.from_ci(os.environ), sides.default_remote(ctx.repo)
+    ci, remote = location.from_ci(os.environ), location.usual_remote(ctx.repo)
     found = location.address(location.url_of(ctx.repo, remote)) if remote and ci.repo else None
     return ci if found and found.holds(ci.repo) else location.Named()
 

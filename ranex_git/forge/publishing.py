@@ -28,13 +28,15 @@ def gather(proposal: Proposal, forge: Forge, remote: str, pull: Pull, warn: Warn
             warn(RanexError(f"the fork's records were left out: {error.message}", error.fix))
 
 
-def endorse(proposal: Proposal, path: str, key: str | None, warn: Warn) -> None:
+def endorse(
+    proposal: Proposal, load: Callable[[], results.Results], key: str | None, warn: Warn
+) -> None:
     """Results that cannot be signed leave their claims unproven, and are no error."""
     from ranex_git.records.signer import Signer
 
     ctx = proposal.target.ctx
     try:
-        found = results.load(path)
+        found = load()
         if not found.statements:
             return
         signer = Signer(keys.find(ctx.repo.config, key))

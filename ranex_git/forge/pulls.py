@@ -59,15 +59,17 @@ def _in_gitlab(env: Mapping[str, str]) -> Pull | None:
     commit, number = env.get("CI_COMMIT_SHA", ""), env.get("CI_PIPELINE_ID", "")
     pipeline = int(number) if number.isdecimal() else None
     target = env.get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
+    if not COMMIT.fullmatch(commit):
+        return None
     if not target:
-        return Pull(commit, pipeline=pipeline) if COMMIT.fullmatch(commit) else None
+        return Pull(commit, pipeline=pipeline)
     if env.get("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train":
         return _pull(commit, target, queued=True, pipeline=pipeline)
     source = env.get("CI_MERGE_REQUEST_SOURCE_PROJECT_PATH", "")
-    # This is set only where the pipeline's own commit is a trial merge.
+    # This is set only where the pipeline's own commit is a trial merge. A status on the head would
+    # start another pipeline, which could stand in for this one and its other jobs.
     if head := env.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"):
-        branch = env.get("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "")
-        return _pull(head, target, source=source, branch=branch)
+        return _pull(head, target, source=source, pipeline=pipeline, trial=commit)
     return _pull(commit, target, source=source, pipeline=pipeline)
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from ranex_git import canonical, files
 from ranex_git.errors import RanexError
+from ranex_git.forge.client import Client
 from ranex_git.forge.forks import attached
-from ranex_git.forge.model import items
+from ranex_git.forge.model import dig, items
 from ranex_git.gate import filing, listings
 from ranex_git.gate.context import Context
 from ranex_git.gate.filing import Signs
@@ -27,6 +28,7 @@ from ranex_git.text import decode
 
 MAX_BYTES = 256 << 20
 MAX_RESULTS = 10_000
+ARTIFACT = "ranex-results.json"
 JOB = "(this job)"  # no principal can have this name
 
 
@@ -61,8 +63,7 @@ def export(verdicts: Iterable[Verdict]) -> bytes:
     return canonical.dumps({"statements": [*said.values()], "attachments": sorted(attachments)})
 
 
-def load(path: str) -> Results:
-    data = canonical.loads(files.read(path, MAX_BYTES))
+def _parsed(data: object, path: str) -> Results:
     match data:
         case {"statements": list(said)} if len(said) <= MAX_RESULTS:
             texts = (text for text in items(data, "attachments") if isinstance(text, str))
@@ -70,6 +71,20 @@ def load(path: str) -> Results:
             statements = [one for one in map(statement.decode, said) if one]
             return Results(statements, {object_id("blob", blob): blob for blob in blobs})
     raise RanexError(f"{path} is not a file of results", "make one with --run-to")
+
+
+def from_file(path: str) -> Results:
+    return _parsed(canonical.loads(files.read(path, MAX_BYTES)), path)
+
+
+def from_job(client: Client, pipeline: str, name: str) -> Results:
+    """GitLab's own way to hand over artifacts would also let that job set this one's variables."""
+    jobs = client.pages(f"/pipelines/{pipeline}/jobs") if pipeline.isdecimal() else ()
+    found = [dig(job, "id", 0) for job in jobs if dig(job, "name", "") == name]
+    if not found:
+        raise RanexError(f"this is not a GitLab pipeline with a job {name}")
+    path = f"/jobs/{max(found)}/artifacts/{ARTIFACT}"
+    return _parsed(client.call("GET", path, limit=MAX_BYTES), ARTIFACT)
 
 
 def _lacking(verdict: Verdict, want: Wanted, results: Results) -> Iterator[Statement]:

@@ -39,6 +39,12 @@ def of_verdict(verdict: Verdict, names: Iterable[str], pull: Pull) -> list[Statu
     return [Status(name, _state(verdict.outcome, pull), description) for name in names]
 
 
+def could_mislead(kind: Kind, verdict: Verdict, pull: Pull) -> bool:
+    """GitLab ignores names: a success outside a pipeline counts for any merge of that commit."""
+    elsewhere = verdict.question.target != verdict.question.branch
+    return kind is Kind.GITLAB and verdict.passed and elsewhere and not pull.pipeline
+
+
 def _fitted(description: str) -> str:
     text = printable(description).encode("ascii", "backslashreplace").decode()
     return text if len(text) <= MAX_DESCRIPTION else text[: MAX_DESCRIPTION - 3] + "..."
@@ -68,14 +74,14 @@ class Poster:
         self.sent: list[Sent] = []
 
     def post(self, status: Status) -> None:
-        forge, path = self._client.forge, f"/statuses/{self._pull.head}"
+        forge, path = self._client.forge, f"/statuses/{self._pull.carrier}"
         body = _body(forge.kind, self._pull, status)
         if not self._dry:
             self._client.call("POST", path, body)
         self.sent.append(Sent(root(forge) + path, body))
 
     def _successes(self) -> list[str]:
-        commit, kind = self._pull.head, self._client.forge.kind
+        commit, kind = self._pull.carrier, self._client.forge.kind
         if kind is Kind.GITLAB:
             rows, name = self._client.pages(f"/repository/commits/{commit}/statuses"), "name"
         else:

@@ -34,6 +34,11 @@ from ranex_git.forge.model import Kind
     help="Only run what is missing, with no key, and write the results here. Exits 0 if it did.",
 )
 @click.option("--sign-from", metavar="FILE", help="First sign the results that --run-to wrote.")
+@click.option(
+    "--sign-job",
+    metavar="NAME",
+    help="The same, from the artifact ranex-results.json of a job in this GitLab pipeline.",
+)
 @options.key
 @options.as_json
 def status(**arguments: Any) -> int:

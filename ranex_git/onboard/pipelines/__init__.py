@@ -32,7 +32,7 @@ _STEPS = {
     ),
     Kind.GITEA: (
         "add the secrets RANEX_TOKEN (scope write:repository) and RANEX_CI_KEY (the private key)",
-        "set the variable RANEX_RUN to true if your server keeps a job's token read-only on request",
+        "set the variable RANEX_RUN to true if your server holds a job's token to `permissions`",
         "once this is on {branch}: require the status ranex/<gate> for each of its gates, "
         "and block the merge of an outdated pull request",
     ),
