@@ -84,3 +84,9 @@ def test_a_check_gets_no_token_even_if_its_claim_names_one(world, github):
     head, path = project.propose(prove=False), world.root / "results.json"
     project.status("--run-to", path, env={"GITHUB_TOKEN": TOKEN, "OTHER": "passed"})
     sign(project, head, path)
+
+
+def test_plain_run_keeps_the_token_from_a_check_too(world):
+    claim = {"run": 'test "$RANEX_TOKEN$OTHER" = passed', "env": ["RANEX_TOKEN", "OTHER"]}
+    work = world.gated(world.policy({"tests": claim}), hooks=False)
+    work.ranex("run", env={"RANEX_TOKEN": TOKEN, "OTHER": "passed"})
