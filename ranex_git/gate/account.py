@@ -209,6 +209,18 @@ def _review(verdict: Verdict, review: Signed[Review]) -> ReviewData:
     }
 
 
+def _intents(verdict: Verdict) -> list[IntentData]:
+    """Those that the change is submitted under, or stands rejected under."""
+    values = verdict.decision.values
+    rejected = (blob for v in values("veto", None, None) for blob in values("review", v, None))
+    wanted = {*values("submitted", None), *rejected}
+    return [
+        {"id": blob, "title": title, "criteria": [{"id": k, "text": v} for k, v in asks.items()]}
+        for blob, (title, _, asks) in verdict.gathered.intents.items()
+        if blob in wanted
+    ]
+
+
 def _excuse(verdict: Verdict, excuse: Signed[Excuse]) -> ExcuseData:
     return {
         "id": excuse.id,
@@ -249,14 +261,7 @@ def account(verdict: Verdict, proof: bool = True) -> Account:
         },
         "gates": list(verdict.terms.requirements.gates),
         "requirements": _requirements(verdict),
-        "intents": [
-            {
-                "id": blob,
-                "title": title,
-                "criteria": [{"id": k, "text": v} for k, v in criteria.items()],
-            }
-            for blob, (title, _, criteria) in verdict.gathered.intents.items()
-        ],
+        "intents": _intents(verdict),
         "reviews": [_review(verdict, review) for review in of_kind(evidence.records, Review)],
         "excuses": [_excuse(verdict, excuse) for excuse in of_kind(evidence.records, Excuse)],
         "causes": causes,

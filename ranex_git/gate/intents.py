@@ -10,16 +10,18 @@ from ranex_git.store.objects import Objects, format_tree, object_id
 MAX_BYTES = 8 << 20
 
 
-def _trimmed(text: str) -> str:
-    return text.strip() or text
+def _prose(text: str) -> str:
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def stored_form(content: bytes, name: str) -> bytes:
     """The same for a file however it was saved. The criteria keep their order."""
     data = intent.parse(content, name)
-    data["title"] = _trimmed(data["title"])
-    data["description"] = data.get("description", "").strip()
-    data["criteria"] = {k: _trimmed(text) for k, text in data.get("criteria", {}).items()}
+    data["title"] = _prose(data["title"]) or data["title"]
+    data["description"] = _prose(data.get("description", ""))
+    data["criteria"] = {k: _prose(text) or text for k, text in data.get("criteria", {}).items()}
     return json.dumps({k: data[k] for k in sorted(data) if data[k]}, indent=1).encode() + b"\n"
 
 

@@ -1,7 +1,6 @@
 """Getting a judgment from a program."""
 
 import json
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from ranex_git.gate import impartial, running
 from ranex_git.gate.filing import Signs
 from ranex_git.gate.reviewing import Hearing, Packet, read_answer
 
-_FENCED = re.compile(rb"\s*```(?:json)?[ \t]*\r?\n(.*)\n```\s*", re.DOTALL)
 _SHOWN = 1 << 14  # bytes of an answer that is refused
 
 
@@ -42,9 +40,8 @@ def consult(hearing: Hearing, packet: Packet, judge: Judge, output: Callable[[by
         judge.timeout,
         output,
     )
-    fenced = _FENCED.fullmatch(printed)
     try:
-        answer = read_answer(fenced[1] if fenced else printed, "the judge's answer")
+        answer = read_answer(printed, "the judge's answer")
         hearing.check(answer)
     except RanexError:
         output(printed[-_SHOWN:])

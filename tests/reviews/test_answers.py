@@ -61,6 +61,7 @@ def test_an_answer_counts_however_it_was_saved(world):
     for content in [
         text.replace("\n", "\r\n").encode("utf-8-sig"),
         text.encode("utf-16"),
+        f"```json\n{text}\n```\n",
         "# My review\n" + yaml.safe_dump(answer()),
     ]:
         verdict = told(work, "review", "--from", saved(world, "my answer", content), key="bob")

@@ -52,6 +52,7 @@ def test_an_intent_has_one_id_however_it_was_saved(world):
     forms = [PLAIN, FOLDED, INTENT, PLAIN.replace("\n", "\r\n").encode("utf-8-sig")]
     ids = {accept(work, form) for form in [*forms, PLAIN.encode("utf-16")]}
     assert len(ids) == 1
+    assert accept(work, "title: caf\u00e9") == accept(work, "title: cafe\u0301")
     assert accept(work, PLAIN.replace("sixth", "seventh")) not in ids
 
 
@@ -120,7 +121,7 @@ def test_a_change_keeps_its_intent_through_repairs_and_other_work(world):
 def test_dropping_the_intent_lasts(world):
     work = team(world)
     submit_intent(work)
-    work.ranex("submit", "--intent", "none")
+    assert titles(told(work, "submit", "--intent", "none")) == []
     work.commit({"outside.txt": "1\n"})
     assert titles(told(work, "submit")) == []
 
