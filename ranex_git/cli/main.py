@@ -8,11 +8,11 @@ from typing import NoReturn
 
 from ranex_git.errors import RanexError
 
-_REINSTALL = "install git-ranex again"
-
 
 def _dispatch(argv: list[str]) -> int:
     """The commands that run all day skip click in their plain forms: it is slow to import."""
+    if sys.platform == "win32":
+        raise RanexError("Windows is not supported", "run it under WSL")
     words = [word for word in argv if word != "--json"]
     as_json = len(words) < len(argv)
     if not any(word.startswith("-") for word in words):
@@ -38,7 +38,7 @@ def _as_error(error: BaseException) -> RanexError:
     if isinstance(error, OSError):
         return RanexError(f"{error.filename or 'the system'}: {error.strerror or error}")
     if isinstance(error, ImportError):
-        return RanexError(str(error), _REINSTALL)
+        return RanexError(str(error), "install git-ranex again")
     if isinstance(error, MemoryError):
         return RanexError("out of memory")
     return RanexError(
@@ -50,8 +50,8 @@ def _report(error: RanexError) -> None:
     """Either stream may be what failed, and so may the installation."""
     try:
         from ranex_git.cli import output
-    except ImportError as broken:
-        print(f"git ranex: error: {broken}\nfix: {_REINSTALL}", file=sys.stderr)
+    except ImportError:
+        print(f"git ranex: error: {error.message}\nfix: {error.fix}", file=sys.stderr)
         return
     with suppress(OSError):
         output.complain(error)

@@ -26,6 +26,14 @@ class Terms(NamedTuple):
     change: Change
 
 
+def _touches_folder(ctx: Context, question: Question) -> bool:
+    """The candidate's root is parsed: git would accept a file named `.ranex/policy.yaml` in it."""
+    if question.tree == question.base_tree:
+        return False
+    entry = ctx.objects.entry(question.tree, FOLDER)
+    return (entry[1] if entry else None) != ctx.objects.find(question.base_tree, FOLDER)
+
+
 def _candidate_policy(ctx: Context, question: Question) -> tuple[str | None, str, Policy | None]:
     """If the change touches the policy: its state, what is wrong with it, and the policy."""
     blob = ctx.objects.find(question.tree, PATH)
@@ -72,8 +80,7 @@ def terms_for(ctx: Context, question: Question, also: Iterable[str] = ()) -> Ter
     policy = ctx.policy(question.policy, question.branch)
     gates = policy.gates_for(question.target)
     change = Change(ctx.repo, question.base_tree, question.tree)
-    find = ctx.objects.find
-    touches = find(question.tree, FOLDER) != find(question.base_tree, FOLDER)
+    touches = _touches_folder(ctx, question)
     state, error, proposed = _candidate_policy(ctx, question) if touches else (None, "", None)
 
     basis, rules = question.basis, policy

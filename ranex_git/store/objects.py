@@ -12,11 +12,12 @@ from ranex_git.store.git import Git
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 ZERO = "0" * 40
 FOLDER_MODE = b"40000"
-FILE_MODES = (b"100644", b"100755", b"100664")
+FILE_MODES = (b"100644", b"100755")
 MAX_OBJECT_BYTES = 64 << 20
 
-_ENTRY = re.compile(rb"([0-7]+) ([^\0]+)\0(.{20})", re.DOTALL)
-_COMMIT = re.compile(rb"tree ([0-9a-f]{40})\n((?:parent [0-9a-f]{40}\n)*)")
+_ENTRY = re.compile(rb"([0-7]+) ([^\0/]+)\0(.{20})", re.DOTALL)
+_COMMIT = re.compile(rb"tree ([0-9a-f]{40})\n((?:parent [0-9a-f]{40}\n)*+)(?!parent )")
+_USUAL = frozenset((FOLDER_MODE, b"100644", b"100755"))
 _PIPELINE_BYTES = 4096  # the least that a pipe holds, so writing a batch never blocks
 REPAIR = "run `git fsck`, then fetch the object again from a remote"
 
@@ -47,6 +48,13 @@ def object_id(kind: str, content: bytes) -> str:
     return hashlib.sha1(b"%s %d\0%s" % (kind.encode(), len(content), content)).hexdigest()
 
 
+def _as_git_reads(mode: bytes) -> bytes:
+    """Git takes any mode for the nearest that it knows, and `fsck` only warns."""
+    bits = int(mode, 8)
+    file = b"100755" if bits & 0o100 else b"100644"
+    return {0o04: FOLDER_MODE, 0o10: file, 0o12: b"120000"}.get(bits >> 12 & 0o17, b"160000")
+
+
 def parse_tree(content: bytes) -> Entries:
     entries = {}
     end = 0
@@ -56,7 +64,7 @@ def parse_tree(content: bytes) -> Entries:
         if not match or match[2] in entries:
             raise RanexError("a tree object is malformed", REPAIR)
         mode, name, oid = match.groups()
-        entries[name] = (mode.lstrip(b"0"), oid)
+        entries[name] = (mode if mode in _USUAL else _as_git_reads(mode), oid)
         end = match.end()
     return entries
 
