@@ -122,9 +122,12 @@ def _sharing(ctx: Context) -> Iterator[Finding]:
     if remote and transport.Exchange(repo, remote)._unsent():
         message = f"some records or verdicts are not on {remote} yet"
         yield Finding(Level.warning, message, "git ranex sync")
-    if repo.flag("remote.origin.ranex") is False and not remote:
-        fix = "git config --unset remote.origin.ranex"
+    if repo.remotes and not remote and not repo.bare:
+        fix = f"git config --unset remote.{repo.remotes[0]}.ranex"
         yield Finding(Level.warning, "every remote is exempt, so no push is gated", fix)
+    if not repo.remotes and not repo.bare:
+        message = "there is no remote, so nothing stops a plain commit or a fast-forward"
+        yield Finding(Level.warning, message, "land with `git ranex merge`, or add a remote")
     if "ranex.recover" in repo.config:
         message = "ranex.recover is set, which admits one policy without an owner's signature"
         yield Finding(Level.warning, message, "git config --unset ranex.recover")

@@ -68,3 +68,10 @@ def test_an_owner_key_that_agents_can_read(world):
     assert "no passphrase" in findings(clone, "warning")
     clone.call("ssh-keygen", "-p", "-P", "", "-N", "a passphrase", "-f", told["keys"][0]["path"])
     assert "no passphrase" not in findings(clone, "warning")
+
+
+def test_a_repository_with_no_remote_is_told_what_is_not_gated(world):
+    clone = world.gated()
+    assert "no remote" not in findings(clone, "warning")
+    clone.git("remote", "remove", "origin")
+    assert "no remote" in findings(clone, "warning")
