@@ -76,7 +76,7 @@ def test_own_keys_win_over_merged_ones_and_earlier_sources_over_later():
         ("- a", 1, "must be a mapping, not a list"),
         ("comment: x", 1, "`checked` is missing"),
         ("comment: x\ncheked: []", 2, "cheked: unknown key | did you mean `checked`?"),
-        ("checked: []\nzzz: 1", 2, "the keys here are result, criteria"),
+        ("checked: []\nzzz: 1", 2, "the keys here are packet, result, criteria"),
         ("checked: []\n\xa0\xa0comment: x", 2, "odd spaces"),
         ("checked: []\nchecked: []", 2, "duplicate key `checked`, first on line 1"),
         ('{"checked": [],\n\t"result": "FAIL",\n\t"result": "PASS"}', 3, "duplicate key"),

@@ -25,10 +25,10 @@ ALLOWED = (
     *("GOROOT", "GOPATH", "GOCACHE", "GOMODCACHE", "GOPROXY", "GOPRIVATE", "GOSUMDB"),
     *("GONOSUMDB", "JAVA_HOME", "GRADLE_USER_HOME", "DOTNET_ROOT", "GEM_HOME", "GEM_PATH"),
 )
-# Not passed even when a claim names them: they lead to the key or the user's repository.
+# Not passed even when a claim names them: they lead to a key, the forge or the user's repository.
 NEVER = (
     *("RANEX_KEY*", "GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"),
-    "GIT_OBJECT_DIRECTORY",
+    *("GIT_OBJECT_DIRECTORY", "RANEX_TOKEN", "RANEX_JUDGE_KEY"),
 )
 SHORTEST_VALUE = 8
 SHORTEST_SECRET = 4

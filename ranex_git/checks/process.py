@@ -155,7 +155,7 @@ def run(
             lifeline, held = os.pipe()
             ours.callback(os.close, held)
             theirs.callback(os.close, lifeline)
-            stdin = theirs.enter_context(git._scratch(command.stdin)).fileno()
+            stdin = theirs.enter_context(git.scratch(command.stdin)).fileno()
             child = _Child(_spawn(command, (stdin, outputs[0], outputs[-1], lifeline)), sinks)
         try:
             child.wait(command.timeout, watch)

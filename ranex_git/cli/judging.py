@@ -10,8 +10,8 @@ from ranex_git.cli import output, progress, signing
 from ranex_git.errors import RanexError
 from ranex_git.gate import judges
 from ranex_git.gate.account import account
+from ranex_git.gate.context import Context
 from ranex_git.gate.reviewing import Answer, Hearing, Packet, read_answer
-from ranex_git.gate.verdict import Verdict
 from ranex_git.render import sentences, text
 from ranex_git.text import printable
 
@@ -20,12 +20,12 @@ def packet(hearing: Hearing) -> Packet:
     return hearing.packet(sentences.with_reason(account(hearing.verdict)))
 
 
-def _judge_key(verdict: Verdict, command: str) -> str | None:
+def judge_key(ctx: Context, command: str) -> str | None:
     """The judge's key signs for the judge that is set up, not for any command that is typed."""
-    config = verdict.ctx.repo.config
+    config = ctx.repo.config
     key = os.environ.get("RANEX_JUDGE_KEY") or config.get(signing.JUDGE_KEY)
     if key and config.get("ranex.judge", command) != command:
-        fix = "leave out --judge, or name the key that signs for this program with --key"
+        fix = "leave out --judge, or name the key that signs for this program"
         raise RanexError("the judge's key is for the program in ranex.judge, not this one", fix)
     return key
 
@@ -42,7 +42,7 @@ def by_program(
     timeout = config.get("ranex.judgetimeout", "1800")
     if not timeout.isdecimal() or not int(timeout):
         raise RanexError(f"ranex.judgeTimeout is {timeout}, which is not a number of seconds")
-    signer = signing.signer(hearing.verdict, key or _judge_key(hearing.verdict, command))
+    signer = signing.signer(hearing.verdict, key or judge_key(hearing.verdict.ctx, command))
     env = tuple(config.get("ranex.judgeenv", "").replace(",", " ").split())
     judge = judges.Judge(command, signer, env, int(timeout), context, replace)
     progress.stop_on_signals()

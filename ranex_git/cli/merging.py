@@ -49,8 +49,8 @@ def merge(
     as_json: bool,
 ) -> int:
     ctx = Context()
-    own_key = keys.find(ctx.repo.config, key)
-    judging_key = keys.find({}, judge_key or ctx.repo.config.get(signing.JUDGE_KEY) or own_key)
+    judge_key = judge and (judge_key or judging.judge_key(ctx, judge))
+    second_key = bool(judge_key) and keys.find({}, judge_key) != keys.find(ctx.repo.config, key)
     with landing.queue(ctx, lambda: output.note("waiting for another merge")):
         old, head, question = landing.propose(ctx, branch, target, squash)
         if question is None:
@@ -59,9 +59,9 @@ def merge(
         verdict = daily.proven(ctx, question, Options(), key)
         if verdict.outcome is Outcome.NOT_PROVEN:
             alone = Verdict(ctx, ask(ctx, sides.own(ctx), head, question.target))
-            verdict = _submitted(verdict, alone, key, bool(judge) and judging_key != own_key)
+            verdict = _submitted(verdict, alone, key, second_key)
         if judge and _ready_for_judge(verdict):
-            judging.by_program(Hearing(verdict), judge, judging_key)
+            judging.by_program(Hearing(verdict), judge, judge_key or key)
             verdict = Verdict(ctx, question)
         recorded.record(ctx, [verdict])
         if verdict.passed:

@@ -67,6 +67,7 @@ class GradeData(TypedDict):
 class ReviewData(TypedDict):
     id: str
     signer: str
+    intent: str | None
     standing: str
     comment: str
     grades: list[GradeData]
@@ -200,6 +201,7 @@ def _review(verdict: Verdict, review: Signed[Review]) -> ReviewData:
     return {
         "id": review.id,
         "signer": review.signer,
+        "intent": review.body.binding.intent,
         "standing": standing(verdict, review.id),
         "comment": review.body.comment,
         "grades": [

@@ -54,12 +54,12 @@ def source(ctx: Context, signer: Signs) -> Source:
     return Source(repo.common_dir, tuple(repo.worktrees()), secrets)
 
 
-def _as_run(task: _Task, seen: Observation, attachments: list[bytes]) -> Run:
+def as_run(claim: Claim, commit: str, seen: Observation, attachments: list[bytes]) -> Run:
     results = seen.results or Results([], [], [])
     return Run(
-        claim=task.claim.name,
-        definition=task.claim.digest,
-        commit=task.commit,
+        claim=claim.name,
+        definition=claim.digest,
+        commit=commit,
         exit=seen.exit,
         sandboxed=seen.sandboxed,
         fresh=seen.fresh,
@@ -108,7 +108,7 @@ class _Runner:
 
     def _record(self, task: _Task, key: str, seen: Observation) -> None:
         attachments: list[bytes] = []
-        run = _as_run(task, seen, attachments)
+        run = as_run(task.claim, task.commit, seen, attachments)
         with self._git:  # a key may prompt
             made = filing.sign(self._ctx, self._signer, (key,), run)
         latest = None if task.on_base else task.claim.name

@@ -119,7 +119,7 @@ def _sharing(ctx: Context) -> Iterator[Finding]:
     if remote and not enforcing.shares_with(ctx, remote):
         fix = f"git config remote.{remote}.ranex true"
         yield Finding(Level.warning, f"a push does not share records with {remote}", fix)
-    if remote and transport.Exchange(repo, remote)._unsent():
+    if remote and transport.Exchange(repo, remote).unsent():
         message = f"some records or verdicts are not on {remote} yet"
         yield Finding(Level.warning, message, "git ranex sync")
     if repo.remotes and not remote and not repo.bare:

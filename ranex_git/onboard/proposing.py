@@ -99,7 +99,7 @@ def attempt(
     except CouldNotRun as error:
         watcher.could_not_run(name, error)
         return Trial(name, Ended.COULD_NOT_RUN, f"could not run: {error.message}", [])
-    run = running._as_run(running._Task(claim, commit.id, commit.tree, False), seen, [])
+    run = running.as_run(claim, commit.id, seen, [])
     watcher.finished(name, run, seen)
     skips = skip_patterns(seen.results) if seen.results else []
     return Trial(name, Ended.PASSED if run.passed else Ended.FAILED, runs.sentence(run), skips)

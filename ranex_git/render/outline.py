@@ -39,7 +39,8 @@ def criteria(told: Account, intent: IntentData) -> list[Criterion]:
     """Each criterion, with the grades of the reviews that are about this candidate."""
     grades: dict[str, list[tuple[ReviewData, GradeData]]] = {}
     for review in told["reviews"]:
-        for grade in review["grades"] if review["standing"] != "other_terms" else ():
+        about = review["intent"] == intent["id"] and review["standing"] != "other_terms"
+        for grade in review["grades"] if about else ():
             grades.setdefault(grade["criterion"], []).append((review, grade))
     return [Criterion(c["id"], c["text"], grades.get(c["id"], [])) for c in intent["criteria"]]
 

@@ -25,7 +25,7 @@ class Result(NamedTuple):
     error: str
 
 
-def _scratch(content: bytes = b"") -> BinaryIO:
+def scratch(content: bytes = b"") -> BinaryIO:
     """An unnamed file. Unlike a pipe it cannot fill up, or be cut short by our death."""
     file: BinaryIO
     if hasattr(os, "memfd_create"):
@@ -45,7 +45,7 @@ class Process:
     def __init__(
         self, argv: list[str], env: Mapping[str, str], stdin: int, detach: bool, hold: int | None
     ) -> None:
-        self._errors = _scratch()
+        self._errors = scratch()
         ours, theirs = os.pipe()
         self.out = open(ours, "rb")  # noqa: SIM115
         moves = [(stdin, 0), (theirs, 1), (self._errors.fileno(), 2)]
@@ -97,7 +97,7 @@ class Git:
         With `detach` it finishes even if our process group is killed. It keeps the lock on the
         descriptor `hold` for as long as it runs.
         """
-        with _scratch(input) as stdin:
+        with scratch(input) as stdin:
             return Process([*self._prefix, *args], self.env, stdin.fileno(), detach, hold)
 
     def converse(self, *args: str) -> tuple[Process, BinaryIO]:

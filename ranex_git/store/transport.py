@@ -48,7 +48,7 @@ class Exchange:
         """The remote's tips, as we last saw them."""
         return {ref: self._repo.ref(self._side_ref(ref)) for ref in self._refs}
 
-    def _unsent(self) -> dict[str, str]:
+    def unsent(self) -> dict[str, str]:
         tips = ((ref, self._repo.ref(ref), seen) for ref, seen in self._seen().items())
         return {ref: tip for ref, tip, seen in tips if tip and tip != seen}
 
@@ -74,7 +74,7 @@ class Exchange:
 
     def offer(self) -> Result:
         """Push once, and only if there is something new."""
-        repo, unsent = self._repo, self._unsent()
+        repo, unsent = self._repo, self.unsent()
         if not unsent:
             return Result(0, b"", "")
         refspecs = [f"{tip}:{ref}" for ref, tip in unsent.items()]

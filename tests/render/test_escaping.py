@@ -108,6 +108,7 @@ def test_a_summary_is_under_a_megabyte_whatever_it_is_given(world, filler):
     told, huge, many = clone.verdict(), filler * 30_000, range(300)
     grade = {"criterion": "c", "result": "FAIL", "evidence": [huge] * 3, "comment": huge}
     review = {"signer": "ada", "standing": "rejection", "comment": huge, "grades": [grade]}
+    review["intent"] = "0" * 40
     excuse = {"signer": "ada", "claim": "tests", "reason": huge, "stands": True}
     skipped = {"skipped": [huge], "counts": {"skipped": 1}}
     told |= {

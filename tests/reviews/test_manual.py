@@ -1,13 +1,10 @@
 """The shell examples in docs/reviews.md, run in order."""
 
 import os
-import re
-from pathlib import Path
 
+from support.manual import examples
 from support.programs import need
 from support.team import answer, saved
-
-MANUAL = Path(__file__).parents[2] / "docs/reviews.md"
 
 
 def test_the_examples_land_a_judged_change(world):
@@ -22,8 +19,7 @@ def test_the_examples_land_a_judged_change(world):
     saved(world, "bin/claude", model).chmod(0o755)
     env = {"PATH": f"{world.root}/bin:{os.environ['PATH']}", "ANTHROPIC_API_KEY": "not-a-real-key"}
 
-    script = "".join(re.findall(r"^```sh\n(.*?)^```", MANUAL.read_text(), re.M | re.S))
-    done = work.call("sh", "-exc", script, env=env)
+    done = work.call("sh", "-exc", examples("docs/reviews.md"), env=env)
     assert done.returncode == 0, done.stdout + done.stderr
     assert work.git("rev-parse", "main") == work.git("rev-parse", "limit")
     verdict = work.verdict("main")

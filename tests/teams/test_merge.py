@@ -186,3 +186,11 @@ def test_an_owner_who_merges_does_not_sign_for_a_protected_path_unasked(world):
     assert "absent  protect" in work.ranex("merge", "topic", *judged, expect=3).stdout
     work.ranex("submit", "topic")
     work.ranex("merge", "topic", *judged)
+
+
+def test_the_judges_key_signs_only_for_the_judge_that_is_set_up(world):
+    work = reviewed(world)
+    work.git("config", "ranex.judgeKey", world.key("judge"))
+    work.git("config", "ranex.judge", APPROVE)
+    assert "ranex.judge" in work.ranex("merge", "one", "--judge", f":; {APPROVE}", expect=2).stderr
+    work.ranex("merge", "one", "--judge", APPROVE)

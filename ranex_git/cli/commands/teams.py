@@ -61,7 +61,6 @@ def sync(remote: str | None, fetch_only: bool, as_json: bool) -> int:
 @click.option(
     "--judge-key",
     metavar="PATH",
-    envvar="RANEX_JUDGE_KEY",
     help="The key that signs that judgment. Default: ranex.judgeKey.",
 )
 @options.key
