@@ -35,12 +35,13 @@ class Entry(NamedTuple):
 def entry(path: tuple[str, ...], command: click.Command) -> Entry:
     ctx = click.Context(command)
     prose, _, examples = inspect.cleandoc(command.help or "").partition("\b\nExample:\n")
+    options = (param for param in command.params if isinstance(param, click.Option))
     return Entry(
         " ".join(path),
         layout.summary(command),
         " ".join(["git ranex", *path, *command.collect_usage_pieces(ctx)]),
         [" ".join(part.strip("\b").split()) for part in prose.strip().split("\n\n")],
-        [row for param in command.params if (row := param.get_help_record(ctx))],
+        [row for option in options if (row := option.get_help_record(ctx))],
         textwrap.dedent(examples).splitlines(),
     )
 
