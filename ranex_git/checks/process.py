@@ -6,6 +6,7 @@ import signal
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from subprocess import Popen
 from typing import NamedTuple
 
 from ranex_git.checks import files
@@ -16,13 +17,12 @@ from ranex_git.store import git
 Sink = Callable[[bytes], None]
 
 # The shell gives exit 126 and 127 their meaning, and its NUL tells that the sandbox was set up.
-# Descriptor 3 closes when we die, however we die; the watcher then ends the process group.
-_LAUNCH = """cd "$1" || exit; shift; unset OLDPWD
+# Its first input closes when we die, however we die; the watcher then ends the process group.
+_LAUNCH = """cd "$1" && exec 3<&0 <"$2" || exit; shift 2; unset OLDPWD
 ( (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & )
 printf '\\0'; exec "$@" 3<&-"""
 _CHUNK = 1 << 16
 _GRACE_SECONDS = 1.0
-_SIGNALS = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGQUIT, signal.SIGHUP)
 
 
 class Command(NamedTuple):
@@ -63,36 +63,29 @@ def end_marked(mark: str, pipes: Sequence[int] = ()) -> None:
                 os.kill(int(process.name), signal.SIGKILL)
 
 
-def _inherited() -> list[int]:
-    """Descriptors that our caller left open. One may be a key, from `<(...)`."""
-    found = []
-    for entry in files.entries("/dev/fd"):
-        with suppress(OSError):
-            if int(entry.name) > 3 and os.get_inheritable(int(entry.name)):
-                found.append(int(entry.name))
-    return found
-
-
-def _spawn(command: Command, descriptors: Sequence[int]) -> int:
-    argv = [*command.wrapper, "/bin/sh", "-c", _LAUNCH, "sh", command.folder, *command.argv]
-    actions: list[tuple[int, ...]] = [
-        *((os.POSIX_SPAWN_DUP2, source, target) for target, source in enumerate(descriptors)),
-        *((os.POSIX_SPAWN_CLOSE, descriptor) for descriptor in _inherited()),
-    ]
+def _spawn(command: Command, lifeline: int, stdin: int, outputs: Sequence[int]) -> Popen[bytes]:
+    """Not `posix_spawn`: portable builds of Python lack its way to leave the terminal."""
+    launch = ["/bin/sh", "-c", _LAUNCH, "sh", command.folder, f"/dev/fd/{stdin}"]
     try:
-        return os.posix_spawn(
-            argv[0], argv, command.env, file_actions=actions, setsid=True, setsigdef=_SIGNALS
+        return Popen(
+            [*command.wrapper, *launch, *command.argv],
+            stdin=lifeline,
+            stdout=outputs[0],
+            stderr=outputs[-1],
+            pass_fds=[stdin],
+            env=command.env,
+            start_new_session=True,
         )
     except (OSError, ValueError) as error:
         raise NotStarted(f"cannot start the command: {error}", "check `run` and `env`") from None
 
 
 class _Child:
-    def __init__(self, pid: int, sinks: dict[int, Sink]) -> None:
+    def __init__(self, process: Popen[bytes], sinks: dict[int, Sink]) -> None:
         self.started = False
         self.code: int | None = None
         self.sinks = sinks  # of the pipes that are still open
-        self._pid = pid
+        self._process = process
         self._stdout = next(iter(sinks))
         self._poll = select.poll()
         for pipe in sinks:
@@ -121,16 +114,13 @@ class _Child:
             else:
                 time.sleep(pause)
                 pause = min(pause * 2, POLL_SECONDS)
-            pid, status = os.waitpid(self._pid, os.WNOHANG)
-            if pid:
-                code = os.waitstatus_to_exitcode(status)
+            if (code := self._process.poll()) is not None:
                 self.code = code if code >= 0 else 128 - code
 
     def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._pid, signal.SIGKILL)
-        if self.code is None:
-            os.waitpid(self._pid, 0)
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
 
     def drain(self) -> None:
         deadline = time.monotonic() + _GRACE_SECONDS
@@ -156,7 +146,7 @@ def run(
             ours.callback(os.close, held)
             theirs.callback(os.close, lifeline)
             stdin = theirs.enter_context(git.scratch(command.stdin)).fileno()
-            child = _Child(_spawn(command, (stdin, outputs[0], outputs[-1], lifeline)), sinks)
+            child = _Child(_spawn(command, lifeline, stdin, outputs), sinks)
         try:
             child.wait(command.timeout, watch)
         finally:

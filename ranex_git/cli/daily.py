@@ -44,6 +44,8 @@ def proven(
         from ranex_git.cli import progress
 
         progress.run(before, names, options, key, verbose)
+    elif before.outcome is Outcome.FAIL and not options.implied:
+        output.note("nothing was run, as each claim has a result; --force runs one again")
     return Verdict(ctx, question) if names or options.claims else before
 
 

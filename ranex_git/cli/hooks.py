@@ -29,11 +29,12 @@ def _conclude(ruled: Sequence[pushes.Ruled]) -> int:
 
 
 def _run_missing(verdict: Verdict) -> None:
-    daily.proven(verdict.ctx, verdict.question, Options(), None)
+    daily.proven(verdict.ctx, verdict.question, Options(implied=True), None)
 
 
-def restored(count: int, remote: str) -> str:
-    return f"{remote} had lost {plural(count, 'note')}, to a forced push or a deletion: restored"
+def restored(count: int, remote: str, done: bool = True) -> str:
+    lost = f"{remote} had lost {plural(count, 'note')}, to a forced push or a deletion"
+    return f"{lost}: {'restored' if done else '`git ranex sync` restores them'}"
 
 
 def _pre_push(ctx: Context, remote: str) -> int:
@@ -52,7 +53,10 @@ def _pre_receive(ctx: Context) -> int:
     verdicts = [verdict for one in ruled for verdict in one.verdicts]
     if verdicts:
         told = ({**sentences.with_reason(account(v)), "time": now()} for v in verdicts)
-        enforcing.log(ctx, list(map(canonical.dumps, told)))
+        try:
+            enforcing.log(ctx, list(map(canonical.dumps, told)))
+        except OSError as error:
+            output.complain(RanexError(f"the verdict was not logged: {error.strerror}"), "warning")
     code = _conclude(ruled)
     if code == 3:
         output.note("then: git ranex sync  # the server sees only the records that were shared")
@@ -64,7 +68,7 @@ def _merge_commit(ctx: Context) -> int:
     if verdict is None:
         return 0
     if not verdict.passed and ctx.repo.flag("ranex.run"):
-        verdict = daily.proven(ctx, verdict.question, Options(), None)
+        verdict = daily.proven(ctx, verdict.question, Options(implied=True), None)
     recorded.record(ctx, [verdict])
     code = output.report(verdict, stream=sys.stderr)
     if code:

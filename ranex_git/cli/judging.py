@@ -92,6 +92,8 @@ def _interview(hearing: Hearing, shown: Packet) -> Answer:
     if intent := shown["intent"]:
         heading += ["", printable(f"{intent['title']}\n{intent.get('description', '')}", "\n")]
         heading += (printable(f"  {name}: {what}", "\n") for name, what in hearing.criteria.items())
+    if earlier := shown["earlier_rejection"]:
+        heading += ["", printable(f"{earlier['signer']} rejected it before: {earlier['comment']}")]
     more = ["(the diff is cut short here: read the rest with git diff)"] * shown["diff_truncated"]
     click.echo_via_pager("\n".join([*heading, "", printable(shown["diff"], "\n\t"), *more]))
     grades = [_grade(hearing, *criterion) for criterion in hearing.criteria.items()]

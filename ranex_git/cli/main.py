@@ -1,5 +1,6 @@
 """The `git-ranex` executable, and its one error handler."""
 
+import gc
 import io
 import os
 import sys
@@ -60,33 +61,32 @@ def _report(error: RanexError) -> None:
             output.emit({"error": error.message, "fix": error.fix})
 
 
-def _drop_unwritable() -> None:
-    """Python exits 120 if its own last flush fails."""
-    for stream in sys.stdout, sys.stderr:
-        try:
-            stream.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def main() -> NoReturn:
-    """Whatever goes wrong exits 2: Python's own 1 would read as FAIL."""
-    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
-        # The locale would decide which paths and refs a policy's patterns match.
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+def _run() -> int:
+    """Whatever goes wrong gives 2: Python's own 1 would read as FAIL."""
     try:
         code = _dispatch(sys.argv[1:])
         sys.stdout.flush()
     except BrokenPipeError:
-        pass
+        return 2
     except (Exception, KeyboardInterrupt) as caught:
         if os.environ.get("RANEX_DEBUG"):
             sys.excepthook(type(caught), caught, caught.__traceback__)
         _report(_as_error(caught))
-    else:
-        sys.exit(code)
-    _drop_unwritable()
-    sys.exit(2)
+        return 2
+    return code
+
+
+def main() -> NoReturn:
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        # The locale would decide which paths and refs a policy's patterns match.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    streams = [s for s in (sys.stdout, sys.stderr) if isinstance(s, io.TextIOWrapper)]
+    for stream in streams:
+        stream.reconfigure(errors="backslashreplace")
+    # Collecting garbage among imports, and freeing it all at exit, took a tenth of a verdict.
+    gc.set_threshold(100_000)
+    code = _run()
+    for stream in streams:
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)

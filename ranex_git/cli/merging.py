@@ -1,10 +1,10 @@
 """`merge`, once its arguments are parsed."""
 
 from ranex_git.cli import daily, judging, output, signing
-from ranex_git.gate import landing, recorded, selecting, sides, submitting
+from ranex_git.gate import landing, recorded, sides, submitting
+from ranex_git.gate.asking import ask
 from ranex_git.gate.context import Context
 from ranex_git.gate.pending import Options
-from ranex_git.gate.question import ask
 from ranex_git.gate.reviewing import Hearing
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.evaluate import Outcome
@@ -49,14 +49,17 @@ def merge(
     as_json: bool,
 ) -> int:
     ctx = Context()
+    judge = judge or ctx.repo.config.get("ranex.judge")
     judge_key = judge and (judge_key or judging.judge_key(ctx, judge))
     second_key = bool(judge_key) and keys.find({}, judge_key) != keys.find(ctx.repo.config, key)
     with landing.queue(ctx, lambda: output.note("waiting for another merge")):
         old, head, question = landing.propose(ctx, branch, target, squash)
         if question is None:
             output.note(f"nothing to merge: the target already has {branch}")
-            return daily.verdict(selecting.Choice(old, target, old), as_json) if as_json else 0
-        verdict = daily.proven(ctx, question, Options(), key)
+            if as_json:
+                output.emit({"merged": False, "reason": f"the target already has {branch}"})
+            return 0
+        verdict = daily.proven(ctx, question, Options(implied=True), key)
         if verdict.outcome is Outcome.NOT_PROVEN:
             alone = Verdict(ctx, ask(ctx, sides.own(ctx), head, question.target))
             verdict = _submitted(verdict, alone, key, second_key)

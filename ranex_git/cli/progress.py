@@ -100,10 +100,13 @@ def run(
 ) -> None:
     signer = signing.signer(verdict, key)
     principal = verdict.terms.policy.keys.get(signer.public)
-    for claim in (verdict.terms.claims[name] for name in names if principal):
-        if claim.by is not None and principal not in claim.by:
-            message = f"{claim.name} counts only when run by {some(sorted(claim.by))}"
-            output.complain(RanexError(f"{message}, and this key is {principal}'s"), "warning")
+    allowed = {name: verdict.terms.claims[name].by for name in names if principal}
+    theirs = {name: by for name, by in allowed.items() if by and principal not in by}
+    if options.implied:
+        names, theirs = [name for name in names if name not in theirs], {}
+    for name, by in theirs.items():
+        message = f"{name} counts only when run by {some(sorted(by))}"
+        output.complain(RanexError(f"{message}, and this key is {principal}'s"), "warning")
     stop_on_signals()
     with Watcher(verbose) as watcher:
         running.run(verdict, names, signer, options, watcher)

@@ -39,7 +39,7 @@ class Rehearsal(Context):
         super().__init__()
         self._public = public
 
-    def policy(self, blob: str, branch: str) -> Policy:
+    def policy(self, blob: str, branch: str | None) -> Policy:
         real = super().policy(blob, branch)
         claims = {n: c._replace(by=c.by and c.by | {JOB}) for n, c in real.claims.items()}
         return real._replace(keys={**real.keys, self._public: JOB}, claims=claims)

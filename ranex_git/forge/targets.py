@@ -8,8 +8,9 @@ from ranex_git.errors import RanexError
 from ranex_git.forge import contexts
 from ranex_git.forge.model import Pull
 from ranex_git.gate import pushes, sides
+from ranex_git.gate.asking import ask
 from ranex_git.gate.context import Context
-from ranex_git.gate.question import Question, ask, gated
+from ranex_git.gate.question import Question, gated
 from ranex_git.gate.selecting import merged_into
 from ranex_git.gate.sides import HEADS, Side, short
 from ranex_git.gate.verdict import Verdict

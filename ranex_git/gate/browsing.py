@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from ranex_git.errors import RanexError
 from ranex_git.gate import selecting
+from ranex_git.gate.asking import ask
 from ranex_git.gate.context import Context
-from ranex_git.gate.question import Question, ask
+from ranex_git.gate.question import Question
 from ranex_git.gate.reading import of_kind
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.records import Run

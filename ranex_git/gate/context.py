@@ -21,7 +21,8 @@ class Context:
         self.repo = repo or Repository()
         self.objects = self.repo.objects
         self.history = History(self.repo)
-        self._policies: dict[tuple[str, str], Policy] = {}
+        self._policies: dict[tuple[str, str | None], Policy] = {}
+        self.arriving: dict[str, str] = {}  # notes refs that come in the push being judged
 
     @cached_property
     def worktree(self) -> str:
@@ -29,12 +30,12 @@ class Context:
 
     def notes(self, ref: str = EVIDENCE) -> Notes:
         """A notes ref as it is now."""
-        return Notes(self.objects, self.repo.ref(ref))
+        return Notes(self.objects, self.arriving.get(ref) or self.repo.ref(ref))
 
     def policy_blob(self, commit: str) -> str | None:
         return self.objects.find(self.objects.commit(commit).tree, PATH)
 
-    def policy(self, blob: str, branch: str) -> Policy:
+    def policy(self, blob: str, branch: str | None) -> Policy:
         if (blob, branch) not in self._policies:
             content = self._policy_text(blob)
             try:

@@ -11,7 +11,6 @@ from ranex_git.gate.pushes import Move, Ruled
 from ranex_git.gate.question import Ungated
 from ranex_git.gate.verdict import Verdict
 from ranex_git.store import merging, notes, transport
-from ranex_git.store.notes import Notes
 
 MAX_LOG = 32 << 20
 _NAMED_REFS = 100
@@ -55,6 +54,8 @@ class Outgoing:
 
     def judge(self, run_missing: Callable[[Verdict], None] | None) -> list[Ruled]:
         ctx = self._ctx
+        if shares_with(ctx, self._remote):
+            pushes.check_first_push(ctx, self._side, self._moves)
         ruled = self._rule()
         if not all(one.allowed for one in ruled):
             ruled = self._again(ruled, transport.Exchange.fetch)
@@ -90,9 +91,10 @@ def incoming(ctx: Context, moves: Sequence[Move]) -> list[Ruled]:
     actual = [move._replace(old=repo.ref(move.ref)) for move in moves]
     if moved := [a.ref for a, claimed in zip(actual, moves, strict=True) if a != claimed]:
         raise RanexError(f"{moved[0]} moved during this push", "fetch, and push again")
-    tip = next((move.new for move in moves if move.ref == notes.EVIDENCE and move.new), None)
-    evidence = Notes(ctx.objects, tip) if tip else ctx.notes()
-    ruled = pushes.rule(ctx, sides.own(ctx), evidence, moves, sides.short)
+    ctx.arriving = {move.ref: move.new for move in moves if move.ref in notes.SHARED and move.new}
+    side = sides.own(ctx)
+    pushes.check_first_push(ctx, side, moves)
+    ruled = pushes.rule(ctx, side, ctx.notes(), moves, sides.short)
     for verdict in (verdict for one in ruled for verdict in one.verdicts):
         question = verdict.question
         target = () if question.target == question.branch else ("--target", question.target)
@@ -107,12 +109,18 @@ def log_path(ctx: Context) -> str:
 def log(ctx: Context, lines: Sequence[bytes]) -> None:
     """Append to the server's file of verdicts. It and one older file are kept."""
     path = log_path(ctx)
+    # As open as the repository is, since its users may be several.
+    mode = os.stat(os.path.join(ctx.repo.common_dir, "refs")).st_mode
     os.makedirs(os.path.dirname(path), exist_ok=True)
+    with suppress(PermissionError):
+        os.chmod(os.path.dirname(path), mode)
     with suppress(FileNotFoundError):
         if os.path.getsize(path) > MAX_LOG:
             os.replace(path, path + ".old")
     with open(path, "ab", buffering=0) as file:
         file.write(b"".join(line + b"\n" for line in lines))
+    with suppress(PermissionError):
+        os.chmod(path, mode & 0o666)
 
 
 def concluding_merge(ctx: Context) -> Verdict | None:

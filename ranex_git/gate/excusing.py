@@ -72,7 +72,7 @@ def excuse(
     if not reason.strip() or len(reason) > MAX_REASON:
         raise RanexError(f"an excuse needs a reason, of at most {MAX_REASON:,} characters")
     if policy.keys.get(signer.public) not in policy.owners:
-        fix = f"ask one of them, or give their key with --key: {some(sorted(policy.owners))}"
+        fix = f"the owners: {some(sorted(policy.owners))}"
         raise RanexError("only an owner can excuse, and this key is not an owner's", fix)
     blank, here = Excuse(claim, reason), (question.tree,)
     attachments: list[bytes] = []

@@ -55,8 +55,8 @@ def _just_accepted(verdict: Verdict) -> str | None:
 
 
 def intent(verdict: Verdict) -> str | None:
-    """That of the change's last submission or, where one is required, the one just accepted."""
+    """That of the change's last submission, or else the one just accepted."""
     last = last_submission(verdict)
     if last and last.binding.intent:
         return last.binding.intent
-    return _just_accepted(verdict) if verdict.decision.holds("needs_intent", None) else None
+    return _just_accepted(verdict) if verdict.decision.holds("in_review", None) else None

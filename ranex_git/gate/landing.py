@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ranex_git.errors import RanexError
 from ranex_git.gate import selecting, sides
+from ranex_git.gate.asking import ask
 from ranex_git.gate.context import Context
-from ranex_git.gate.question import Question, ask
+from ranex_git.gate.question import Question
 from ranex_git.store import merging
 from ranex_git.store.locks import Lock
 
@@ -41,6 +42,8 @@ def _squashed(ctx: Context, old: str, head: str) -> tuple[str, dict[str, str]]:
 def propose(ctx: Context, branch: str, target: str | None, squash: bool) -> Proposal:
     repo, side = ctx.repo, sides.own(ctx)
     ref = selecting.full_ref(ctx, target) if target else side.branch
+    if target and sides.short(ref) != sides.short(target):
+        raise RanexError(f"merge lands on a local branch, and {target} is not one", "name that one")
     tip, head = side.tip(ref), repo.commit(branch).id
     if tip is None:
         raise RanexError(

@@ -11,6 +11,7 @@ class Options(NamedTuple):
     claims: tuple[str, ...] = ()  # empty: all that are required
     force: bool = False
     fresh: bool = False
+    implied: bool = False  # nobody asked for a run, so claims for other signers are left to them
     jobs: int = max(4, os.cpu_count() or 1)
 
 

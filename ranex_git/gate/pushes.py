@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from ranex_git.errors import RanexError
+from ranex_git.gate.asking import ask, ask_update
 from ranex_git.gate.context import Context
-from ranex_git.gate.question import Question, Ungated, ask, ask_update, gated
+from ranex_git.gate.question import Question, Ungated, gated
 from ranex_git.gate.reading import of_kind
 from ranex_git.gate.sides import HEADS, Side, Tip, short
 from ranex_git.gate.verdict import Verdict
@@ -63,7 +65,7 @@ def _peeled(ctx: Context, oid: str | None) -> str | None:
 
 
 def _split(ctx: Context, side: Side, evidence: Notes, whole: Verdict, old: str) -> list[Verdict]:
-    """Consecutive landings from `old` to the tip that each pass, or none."""
+    """Consecutive landings from `old` to the tip that each pass, or the verdict that blocks."""
     ref, tip = whole.question.target, whole.question.commit
     chain = ctx.history.since(old, tip) or []
     routes: dict[str, tuple[str, Verdict] | None] = {old: None}
@@ -82,11 +84,18 @@ def _split(ctx: Context, side: Side, evidence: Notes, whole: Verdict, old: str) 
                 routes[commit.id] = (base, verdict)
                 latest = by_tree[commit.tree] = commit.id
                 break
-    landings = []
-    while step := routes.get(tip):
-        tip, verdict = step
+    landings, reached = [], tip if tip in routes else latest
+    while step := routes[reached]:
+        reached, verdict = step
         landings.append(verdict)
-    return landings[::-1]
+    if tip in routes:
+        return landings[::-1]
+    # What was already submitted need not be judged again, as part of a larger change.
+    if not any(verdict.decision.holds("submitted", None) for verdict in landings):
+        return [whole]
+    with suppress(Ungated):
+        return [Verdict(ctx, ask(ctx, side.at(ref, Tip(latest, latest[:7])), tip, ref), evidence)]
+    return [whole]
 
 
 def _question(ctx: Context, side: Side, move: Move) -> Question:
@@ -128,7 +137,16 @@ def _rule(ctx: Context, side: Side, evidence: Notes, move: Move) -> list[Verdict
     if whole.passed:
         return [whole]
     forward = move.old and not question.update and not question.landed
-    return (forward and _split(ctx, side, evidence, whole, str(move.old))) or [whole]
+    return _split(ctx, side, evidence, whole, str(move.old)) if forward else [whole]
+
+
+def check_first_push(ctx: Context, side: Side, moves: Sequence[Move]) -> None:
+    """Bootstrap ends with the first branch, so that one must be the policy branch."""
+    created = [move.ref for move in moves if move.ref.startswith(HEADS) and not move.old]
+    if created and side.branch not in created and not side.tip(side.branch) and side.empty():
+        name = short(side.branch)
+        fix = f"push {name} first, or start it from here: git push REMOTE HEAD:{side.branch}"
+        raise RanexError(f"the remote is empty, and its first branch must be {name}", fix)
 
 
 def rule(

@@ -1,16 +1,16 @@
 """What is to be judged: a candidate, its target, its base, and the policy in force."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from ranex_git.errors import RanexError
 from ranex_git.gate.context import Context, InvalidPolicy
-from ranex_git.gate.sides import TAGS, Side, Tip, short
+from ranex_git.gate.sides import Side, Tip, short
 from ranex_git.kernel.inputs import Basis
 from ranex_git.kernel.records import Update
-from ranex_git.policy.model import PATH
+from ranex_git.policy.model import PATH, Policy
 from ranex_git.store.changes import Change
 from ranex_git.store.history import UNSHALLOW
-from ranex_git.store.objects import EMPTY_TREE
 
 _RECOVER = f"git config ranex.recover $(git rev-parse HEAD:{PATH})"
 
@@ -30,6 +30,12 @@ class Question(NamedTuple):
     source: str = ""
     behind: bool = False
     selector: tuple[str, ...] = ()  # the arguments that put this question to a command
+    head: str | None = None  # the commit that HEAD stood for, if the selector leaves it out
+
+    @property
+    def portable_selector(self) -> tuple[str, ...]:
+        """The same for someone else, whose HEAD is elsewhere."""
+        return (self.head, *self.selector) if self.head else self.selector
 
 
 class Ungated(RanexError):
@@ -65,13 +71,13 @@ def _check_bootstrap(ctx: Context, side: Side, tip: Tip | None) -> None:
     if tip is None and not side.empty():
         fix = "if it was renamed: git config ranex.branch NAME"
         fix += f"\nif it was never fetched: {side.fetch}" if side.fetch else ""
-        fix += f"\nto create it, in the repository that enforces: {_RECOVER}"
+        fix += f"\nto create it, in this clone and on any server with the hook: {_RECOVER}"
         raise RanexError(f"the policy branch {name} cannot be found", fix)
     if tip and ctx.repo.shallow:
         message = f"{tip.name} has no policy, and a shallow clone cannot tell if it ever had one"
         raise RanexError(message, UNSHALLOW)
     if tip and ctx.history.ever_held(tip.commit, PATH):
-        fix = f"commit only a new {PATH}; then, in the repository that enforces: {_RECOVER}"
+        fix = f"commit only a new {PATH}; then, here and on any server with the hook: {_RECOVER}"
         raise RanexError(f"the policy was removed from {tip.name}", fix)
 
 
@@ -86,7 +92,7 @@ def ruling(ctx: Context, side: Side, commit: str | None, target: str) -> Ruling:
         try:
             ctx.policy(held, side.branch)
         except InvalidPolicy as error:
-            fix = f"{error.fix}\ncommit just the repair; then, where it is enforced: {_RECOVER}"
+            fix = f"{error.fix}\ncommit just the repair; then, here and on any server: {_RECOVER}"
             raise RanexError(f"on {tip.name}, {error.message}", fix.strip()) from None
         return Ruling(held, Basis.BASE, tip.name)
     _check_bootstrap(ctx, side, tip)
@@ -96,45 +102,27 @@ def ruling(ctx: Context, side: Side, commit: str | None, target: str) -> Ruling:
     raise RanexError(message, "run `git ranex init` and commit, or `git ranex uninstall`")
 
 
+def _last_usable(ctx: Context, side: Side) -> Policy | None:
+    """The newest policy that can be read, on the policy branch here or else in this clone."""
+    tip = side.tip(side.branch)
+    start = tip.commit if tip else not ctx.repo.bare and ctx.repo.ref(side.branch)
+    for commit in ctx.history.changing(start, PATH) if start else ():
+        with suppress(InvalidPolicy):
+            if blob := ctx.policy_blob(commit):
+                return ctx.policy(blob, None)
+    return None
+
+
 def gated(ctx: Context, side: Side, commit: str | None, target: str) -> Ruling:
-    found = ruling(ctx, side, commit, target)
+    ungated = Ungated(f"no gate matches {target}", f"add it to a gate's `refs` in {PATH}")
+    try:
+        found = ruling(ctx, side, commit, target)
+    except RanexError:
+        # A broken or missing policy must not stop the branch that carries its repair.
+        earlier = _last_usable(ctx, side) if target != side.branch else None
+        if earlier and not earlier.gates_for(target):
+            raise ungated from None
+        raise
     if not ctx.policy(found.blob, side.branch).gates_for(target):
-        raise Ungated(f"no gate matches {target}", f"add it to a gate's `refs` in {PATH}")
+        raise ungated
     return found
-
-
-def ask(ctx: Context, side: Side, commit: str, target: str) -> Question:
-    """May this commit land on the target?"""
-    policy = gated(ctx, side, commit, target)
-    main = side.tip(side.branch)
-    tip = side.tip(target)
-    landed = main is not None and ctx.history.on_first_parents(main.commit, commit)
-    start = tip or main
-    base = commit if landed else start and ctx.history.merge_base(start.commit, commit)
-    return Question(
-        commit=commit,
-        tree=ctx.objects.commit(commit).tree,
-        base=base,
-        base_tree=ctx.objects.commit(base).tree if base else EMPTY_TREE,
-        target=target,
-        branch=side.branch,
-        policy=policy.blob,
-        basis=policy.basis,
-        landed=landed,
-        update=None,
-        source=policy.source,
-        behind=tip is not None and base not in (tip.commit, commit),
-    )
-
-
-def ask_update(ctx: Context, side: Side, ref: str, old: str | None, new: str | None) -> Question:
-    """May a ref move from one commit to another? None stands for creation or deletion."""
-    commit = new or old
-    if commit is None:
-        raise Ungated(f"{ref} does not exist")
-    question = ask(ctx, side, commit, ref)
-    if old is None or (
-        new and not ref.startswith(TAGS) and ctx.history.merge_base(old, new) == old
-    ):
-        return question
-    return question._replace(update=Update(ref, old, new), behind=False)

@@ -1,15 +1,17 @@
 """Recorded verdicts (`schemas/recorded.schema.json`). They are never an input to a verdict."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ranex_git import canonical, schema
-from ranex_git.gate import filing
+from ranex_git.errors import RanexError
+from ranex_git.gate import filing, sides
 from ranex_git.gate.account import findings
 from ranex_git.gate.context import Context
 from ranex_git.gate.question import Question
 from ranex_git.gate.verdict import Decided, Past, Verdict
-from ranex_git.kernel.evaluate import RULES_DIGEST
+from ranex_git.kernel.evaluate import RULES_DIGEST, Outcome
 from ranex_git.kernel.inputs import Basis
 from ranex_git.kernel.proof import as_data
 from ranex_git.kernel.records import Update
@@ -27,6 +29,21 @@ class Recorded(NamedTuple):
     worktree: str
     time: str
     proof: object
+    target_at: str | None  # where the target was known to be, when it was recorded
+
+    @property
+    def passed(self) -> bool:
+        return self.decided["outcome"] == Outcome.PASS
+
+
+def _target_at(ctx: Context, target: str) -> str | None:
+    repo = ctx.repo
+    if not target.startswith(sides.HEADS):
+        return None
+    with suppress(RanexError):  # several remotes, and none of them is marked
+        remote = sides.default_remote(repo)
+        return repo.ref(sides.tracking_ref(remote, target) if remote else target)
+    return None
 
 
 def _encode(verdict: Verdict) -> bytes:
@@ -39,6 +56,7 @@ def _encode(verdict: Verdict) -> bytes:
             "time": filing.now(),
             "worktree": verdict.ctx.worktree,
             "question": asked,
+            "target_at": _target_at(verdict.ctx, question.target),
             **verdict.decided,
             "causes": findings(verdict),
             "lines": verdict.reader.pins,
@@ -66,7 +84,7 @@ def decode(line: bytes) -> Recorded | None:
         Question(**{**asked, "basis": Basis(asked["basis"]), "update": update}),
         Past(data["lines"], data["lineage"]),
         decided,
-        *(data[field] for field in ("rules", "digest", "worktree", "time", "proof")),
+        *(data[field] for field in ("rules", "digest", "worktree", "time", "proof", "target_at")),
     )
 
 
@@ -78,12 +96,14 @@ def on_tree(verdicts: Notes, tree: str) -> list[Recorded | None]:
 
 
 def record(ctx: Context, verdicts: Iterable[Verdict]) -> None:
-    """Save each, unless this worktree already recorded the same."""
+    """Save each, unless this worktree already recorded the same for that commit."""
     notes, new = ctx.notes(VERDICTS), {}
     for verdict in verdicts:
         tree, digest = verdict.question.tree, verdict.digest
         lines = (line for line in notes.lines(tree) if digest.encode() in line)
-        known = {(old.worktree, old.digest) for old in map(decode, lines) if old}
-        if (ctx.worktree, digest) not in known:
+        known = {
+            (old.worktree, old.digest, old.question.commit) for old in map(decode, lines) if old
+        }
+        if (ctx.worktree, digest, verdict.question.commit) not in known:
             new[digest] = filing.Filing(digest, _encode(verdict), (tree,), tree, VERDICTS)
     filing.save(ctx, list(new.values()))

@@ -38,6 +38,7 @@ class Packet(TypedDict):
     packet: str
     instructions: str
     intent: dict[str, Any] | None
+    earlier_rejection: dict[str, object] | None
     changed: list[str]
     diff: str
     diff_truncated: bool
@@ -72,6 +73,7 @@ class Hearing:
             "packet": self.id,
             "instructions": _INSTRUCTIONS,
             "intent": self.intent,
+            "earlier_rejection": self._earlier_rejection(),
             "changed": list(map(listings.readable, change.paths)),
             "diff": decode(diff),
             "diff_truncated": truncated,
@@ -80,11 +82,16 @@ class Hearing:
             "sign": ["git", "ranex", "review", *self._pinned(), "--packet-id", self.id, "--from"],
         }
 
+    def _earlier_rejection(self) -> dict[str, object] | None:
+        """What a reviewer held against the previous tree, so the judge can see it was mended."""
+        earlier = [one.record for one in self.verdict.evaluation.evidence.earlier]
+        for review in (r for r in of_kind(earlier, Review) if r.body.objects):
+            failed = {g.criterion: g.comment for g in review.body.grades if g.result == "FAIL"}
+            return {"signer": review.signer, "comment": review.body.comment, "failed": failed}
+        return None
+
     def _pinned(self) -> tuple[str, ...]:
-        question = self.verdict.question
-        named = question.commit in question.selector
-        moving = named or {"--index", "--merged"} & set(question.selector)
-        subject = question.selector if moving else (question.commit, *question.selector)
+        subject = self.verdict.question.portable_selector
         return (*subject, "--intent", self.blob or "none") if self._chosen else subject
 
     def resolves(self, citation: str) -> bool:

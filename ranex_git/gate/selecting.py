@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from ranex_git.errors import RanexError
 from ranex_git.gate import sides
+from ranex_git.gate.asking import ask, ask_update
 from ranex_git.gate.context import Context
-from ranex_git.gate.question import Question, ask, ask_update
+from ranex_git.gate.question import Question
 from ranex_git.gate.sides import HEADS, TAGS, Side, Tip
 from ranex_git.store import merging
 
@@ -96,13 +97,13 @@ def select(ctx: Context, choice: Choice) -> Question:
     if choice.staged:
         return _in_index(ctx, choice)._replace(selector=("--index", *words))
     commit = ctx.repo.commit(choice.rev).id
-    words = [commit, *words] if choice.rev != "HEAD" else words
+    words, head = (words, commit) if choice.rev == "HEAD" else ([commit, *words], None)
     side, target = situate(ctx, choice, commit)
     if choice.merged:
         tip = side.tip(target) or side.tip(side.branch)
         commit = merged_into(ctx, tip.commit, commit) if tip else commit
         words.append("--merged")
-    return ask(ctx, side, commit, target)._replace(selector=tuple(words))
+    return ask(ctx, side, commit, target)._replace(selector=tuple(words), head=head)
 
 
 def select_update(ctx: Context, choice: Choice, old: str | None, delete: bool) -> Question:
@@ -143,5 +144,5 @@ def with_selector(ctx: Context, question: Question, merging_in: str | None = Non
             found = select(ctx, choice)
             same = ("tree", "base_tree", "policy", "landed")
             if all(getattr(found, field) == getattr(question, field) for field in same):
-                return question._replace(selector=found.selector)
+                return question._replace(selector=found.selector, head=found.head)
     return question._replace(selector=(commit, *(("--target", target) if target else ())))

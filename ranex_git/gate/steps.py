@@ -51,9 +51,10 @@ class _Planner:
         return complete and granted(values("failure", name, None))
 
     def _step(self, *words: str, by: Iterable[str] = (), here: bool = True) -> Step:
-        selector = self._verdict.question.selector if here else ()
-        argv = ["git", "ranex", *words, *selector]
-        return {"argv": argv, "by": sorted(by), "waives": words[0] == "excuse"}
+        question, signers = self._verdict.question, sorted(by)
+        selector = question.portable_selector if signers else question.selector
+        argv = ["git", "ranex", *words, *(selector if here else ())]
+        return {"argv": argv, "by": signers, "waives": words[0] == "excuse"}
 
     def _excuse(self, *words: str) -> Step:
         step = self._step("excuse", *words, by=self._verdict.terms.policy.owners)
@@ -176,6 +177,8 @@ def steps(verdict: Verdict, findings: Sequence[Finding]) -> list[Step]:
     planned: dict[tuple[str, ...], Step] = {}
     for finding in sorted(findings, key=lambda f: f["claim"] not in verdict.terms.claims):
         for step in planner.plan(finding):
-            known = planned.setdefault(tuple(step["argv"]), step)
+            # The same command may be asked of anyone, and of some in particular.
+            plain = tuple(word for word in step["argv"] if word != verdict.question.head)
+            known = planned.setdefault(plain, step)
             known["by"] = [p for p in known["by"] if p in step["by"]] or known["by"] or step["by"]
     return list(planned.values())

@@ -55,12 +55,8 @@ def _key(what: str, path: str | None, policy: Policy | None) -> Iterator[Finding
     if private and os.stat(signer.key).st_mode & (stat.S_IRWXG | stat.S_IRWXO):
         fix = f"chmod 600 {shlex.quote(signer.key)}"
         yield Finding(Level.problem, f"{signer.key} is open to other users", fix)
-    if not _in_the_clear(signer) and not shutil.which("ssh-keygen"):
+    if not signer.in_the_clear and not shutil.which("ssh-keygen"):
         yield Finding(Level.problem, f"{what} signs through ssh-keygen", "install OpenSSH")
-
-
-def _in_the_clear(signer: Signer) -> bool:
-    return signer._private is not None
 
 
 def _owners(repo: Repository, policy: Policy) -> Iterator[Finding]:
@@ -74,7 +70,7 @@ def _owners(repo: Repository, policy: Policy) -> Iterator[Finding]:
     here = standing.local_keys(repo, policy) if any(gate.review for gate in policy.gates) else {}
     others = sorted(set(here.values()) - policy.owners)
     for signer, name in here.items():
-        if others and name in policy.owners and _in_the_clear(signer):
+        if others and name in policy.owners and signer.in_the_clear:
             message = f"the owner key {signer.key} has no passphrase, so {some(others)} can use it"
             yield Finding(Level.warning, message, f"ssh-keygen -p -f {shlex.quote(signer.key)}")
 

@@ -50,6 +50,9 @@ def _push(repo: Repository) -> list[list[str]]:
     remote, current = sides.default_remote(repo), sides.short(repo.symbolic("HEAD") or "")
     if not remote or not current:
         return []
+    main = standing.branch(repo)
+    if sides.HEADS + current != main and not repo.refs(f"refs/remotes/{remote}/"):
+        return [["git", "push", remote, f"HEAD:{main}"]]  # an empty remote takes that one first
     tracked = f"branch.{current}.merge" in repo.config
     return [["git", "push", *(() if tracked else ("-u", remote, current))]]
 
@@ -92,7 +95,7 @@ def agent_briefing(branch: str) -> list[str]:
         f"Commit with `git commit --author 'Agent <{AGENT}@{HELPER_DOMAIN}>'`.",
         "Then run `git ranex submit --json`. On FAIL, read `causes`, repair, commit and repeat.",
         "On NOT_PROVEN, run the `run` and `submit` commands in `next`. Never approve or excuse.",
-        'When only the review is left: `git ranex merge BRANCH --judge "$(git config ranex.judge)"'
-        " --json`.",
+        "If you were given an intent, name it: `git ranex submit --intent FILE --json`.",
+        "When only the review is left: `git ranex merge BRANCH --json`, which asks the judge.",
         "Never pass --key or --no-verify, or edit .ranex/: stop and ask instead.",
     ]

@@ -73,6 +73,11 @@ class Signer:
         except ValueError:
             raise RanexError(f"{key} is not an SSH key", _FIX) from None
 
+    @property
+    def in_the_clear(self) -> bool:
+        """Whoever can read its file can sign with it."""
+        return self._private is not None
+
     def seal(self, said: statement.Statement) -> tuple[str, bytes]:
         """A record's id and its line."""
         payload = statement.encode(said)

@@ -241,8 +241,19 @@ def remarks(told: Account) -> list[str]:
     found = [bases[told["policy"]["basis"]]] if told["policy"]["basis"] in bases else []
     if told["subject"]["behind"]:
         found.append("behind: the target has moved on; --merged judges what a merge would give")
+    names = [one["name"] for one in told["requirements"]]
+    if told["policy"]["basis"] == "base" and "policy" in names:
+        found.append(
+            "the base's claims apply here, not the new policy's; for those to apply, commit"
+            " .ranex/ alone first, and submit that commit"
+        )
+    if any("unknown_signer" in one["detail"].get("reasons", ()) for one in told["causes"]):
+        found.append("a key counts once an owner has enrolled it: see `git ranex key`")
     if told["self_approval"]:
-        found.append("self_approval: an approval of one's own work does not count")
+        found.append(
+            "self_approval: an approval does not count from an author, the submitter, or the only"
+            " signer of a claim's pass"
+        )
     return found
 
 

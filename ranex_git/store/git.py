@@ -5,7 +5,7 @@ This uses `posix_spawn` because importing `subprocess` would add a tenth to a ve
 
 import os
 from collections.abc import Mapping
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from ranex_git.errors import RanexError
 from ranex_git.text import decode
@@ -52,9 +52,10 @@ class Process:
         if hold is not None:
             moves.append((hold, _HELD_LOCK))
         actions = [(os.POSIX_SPAWN_DUP2, *move) for move in moves]
+        group: dict[str, Any] = {"setpgroup": 0} if detach else {}
         try:
             self._pid = os.posix_spawnp(
-                "git", argv, env, file_actions=actions, setsid=detach, setsigdef=[_SIGPIPE]
+                "git", argv, env, file_actions=actions, **group, setsigdef=[_SIGPIPE]
             )
         except FileNotFoundError:
             raise RanexError("git is not on PATH", "install git, or add it to PATH") from None

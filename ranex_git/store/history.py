@@ -111,8 +111,16 @@ class History:
         """The first-parent commits that changed a path, newest first."""
         return self._repo.git.text("rev-list", "--first-parent", tip, "--", f":(top){path}").split()
 
+    def _touching(self, tip: str, path: str) -> list[str]:
+        return self._repo.git.text("rev-list", "--full-history", tip, "--", f":(top){path}").split()
+
     def ever_held(self, tip: str, path: str, blob: str | None = None) -> bool:
         """Whether any ancestor had this path, or had this blob at it."""
-        touching = self._repo.git.text("rev-list", "--full-history", tip, "--", f":(top){path}")
-        versions = self._repo.objects.look_up(*(f"{oid}:{path}" for oid in touching.split()))
+        touching = self._touching(tip, path)
+        versions = self._repo.objects.look_up(*(f"{oid}:{path}" for oid in touching if blob))
         return bool(touching) if blob is None else any(v and v.id == blob for v in versions)
+
+    def origin_of(self, tip: str, path: str) -> str | None:
+        """The newest commit that every change to a path descends from."""
+        found = self._repo.git.attempt("merge-base", "--octopus", *self._touching(tip, path))
+        return None if found.code else found.out.decode().strip()

@@ -39,12 +39,6 @@ def worktree_id(repo: Repository) -> str:
     return _identify(repo, repo.git_dir)
 
 
-def _live(repo: Repository) -> set[str]:
-    folder = os.path.join(repo.common_dir, "worktrees")
-    linked = [entry.path for entry in os.scandir(folder)] if os.path.isdir(folder) else []
-    return {_identify(repo, git_dir) for git_dir in (repo.common_dir, *linked)}
-
-
 def _times(text: str) -> dict[str, int]:
     data = canonical.loads(text.encode("utf-8", "replace"))
     return {k: v for k, v in data.items() if isinstance(v, int)} if isinstance(data, dict) else {}
@@ -85,7 +79,7 @@ def read(repo: Repository, among: Sequence[Page], path: str) -> bytes | None:
 
 def prune(repo: Repository, among: Sequence[Page], thorough: bool = False) -> int:
     """Delete the oldest pages. `thorough` allows no slack, and spares no removed worktree."""
-    live = _live(repo)
+    live = {_identify(repo, git_dir) for git_dir in repo.git_dirs()}
     groups: dict[str, list[Page]] = {}
     for page in among:
         groups.setdefault(page.worktree if page.worktree in live else "", []).append(page)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from ranex_git.errors import RanexError
 from ranex_git.store.git import Git, succeeded
@@ -66,10 +67,23 @@ def index_tree(repo: Repository) -> str:
     return succeeded(result, "write-tree").decode().strip()
 
 
+def _being_rebased(repo: Repository, ref: str) -> bool:
+    """Its worktree is detached meanwhile, and `rebase --abort` would put the branch back."""
+    for path in (
+        f"{d}/rebase-{kind}/head-name" for d in repo.git_dirs() for kind in ("merge", "apply")
+    ):
+        with suppress(FileNotFoundError), open(path, "rb") as file:
+            if os.fsdecode(file.read()).strip() == ref:
+                return True
+    return False
+
+
 def advance(repo: Repository, ref: str, old: str, new: str) -> None:
     """Fast-forward a branch that is still at `old`, with any worktree that has it checked out."""
     if repo.ref(ref) != old:
         raise RanexError(f"{ref} moved while the merge was being judged", "run the merge again")
+    if _being_rebased(repo, ref):
+        raise RanexError(f"{ref} is being rebased", "merge again once that rebase has ended")
     folder = next((path for path, branch in repo.worktrees().items() if branch == ref), None)
     if folder is None:
         process = repo.git.start("update-ref", "-m", "ranex merge", ref, new, old, detach=True)
@@ -79,4 +93,6 @@ def advance(repo: Repository, ref: str, old: str, new: str) -> None:
     result = process.wait()
     if result.code:
         fix = "nothing was changed, and the evidence is saved; mend that and run the merge again"
-        raise RanexError(f"cannot move {ref}: {result.error}", fix)
+        where = f", which is checked out in {folder}" if folder else ""
+        cause = result.error.partition("\nPlease ")[0].expandtabs(2)
+        raise RanexError(f"cannot move {ref}{where}: {cause}", fix)

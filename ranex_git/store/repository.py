@@ -105,6 +105,12 @@ class Repository:
         name = rev or "an empty name"
         raise RanexError(f"{name} does not name a commit", "check the name, or fetch it")
 
+    def git_dirs(self) -> list[str]:
+        """Of the main worktree, and of each linked one."""
+        folder = os.path.join(self.common_dir, "worktrees")
+        linked = [entry.path for entry in os.scandir(folder)] if os.path.isdir(folder) else []
+        return [self.common_dir, *linked]
+
     def worktrees(self) -> dict[str, str | None]:
         """Each working tree's root, and the branch that it has checked out."""
         found: dict[str, str | None] = {}

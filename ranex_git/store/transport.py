@@ -74,15 +74,20 @@ class Exchange:
 
     def offer(self) -> Result:
         """Push once, and only if there is something new."""
-        repo, unsent = self._repo, self.unsent()
-        if not unsent:
+        repo = self._repo
+        if not self.unsent():
             return Result(0, b"", "")
-        refspecs = [f"{tip}:{ref}" for ref, tip in unsent.items()]
+        for ref, seen in self._seen().items():
+            if seen:  # stock `git notes` may have dropped some here, which must not reach there
+                union.merge(repo, ref, seen)
+        # A ref with nothing new goes too: its rejection tells us that the remote has news.
+        tips = {ref: tip for ref in self._refs if (tip := repo.ref(ref))}
+        refspecs = [f"{tip}:{ref}" for ref, tip in tips.items()]
         plain = ("-c", f"remote.{self.remote}.mirror=false") if self.remote in repo.remotes else ()
         result = repo.git.attempt(*plain, *_PUSH, "--", self.remote, *refspecs)
         if not result.code:
             self.sent = True
-            script = "".join(f"update {self._side_ref(r)} {tip}\n" for r, tip in unsent.items())
+            script = "".join(f"update {self._side_ref(r)} {tip}\n" for r, tip in tips.items())
             with writer.turn(repo, "sync", (SIDE,)):
                 repo.git.attempt("update-ref", "--stdin", input=script.encode())
         return result

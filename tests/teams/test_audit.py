@@ -174,6 +174,7 @@ def test_a_second_bootstrap_does_not_hide_a_bypass(world, work):
     work.ranex("run")
     assert "bootstrap" in work.lands("empty", "main")
     assert unspanned(work) == [broken, good]
+    audit(work, f"{broken}~..origin/main", expect=1)
 
 
 def test_a_release_branch_is_audited_from_where_it_left(world):
@@ -187,6 +188,11 @@ def test_a_release_branch_is_audited_from_where_it_left(world):
     assert audit(work, "--target", "release")["commits"] == 1
     work.commit({"fix": "2"})
     work.lands("--no-verify", "origin", "release")
+    audit(work, "--target", "release", expect=1)
+    work.git("switch", "-q", "main")
+    land(work, {"a": "1"})
+    work.ranex("merge", "release")
+    work.lands()
     audit(work, "--target", "release", expect=1)
 
 
@@ -209,3 +215,80 @@ def test_log_gives_each_commit_its_verdict(work):
         "FAIL        Break  (tests failed)\n"
     )
     assert len(work.ranex("log", "-n2").stdout.splitlines()) == 2
+
+
+def test_a_revert_does_not_take_over_the_verdict_of_the_tree_that_it_brings_back(work):
+    land(work, {"a": "1"})
+    broken = work.commit({"state.txt": "bad"})
+    work.lands("--no-verify", "origin", "main")
+    work.git("revert", "--no-edit", "HEAD")
+    work.lands()
+    assert unspanned(work) == [broken]
+
+
+def test_a_change_and_its_revert_in_one_push_are_one_landing(work):
+    work.commit({"a": "1"})
+    work.ranex("run")
+    work.ranex("verdict", "--record")
+    work.commit({"state.txt": "bad"})
+    work.git("revert", "--no-edit", "HEAD")
+    work.lands()
+    audit(work)
+
+
+def test_a_verdict_from_an_older_base_does_not_hide_a_bypass(work):
+    start = work.git("rev-parse", "HEAD")
+    broken = work.commit({"state.txt": "bad"})
+    work.lands("--no-verify", "origin", "main")
+    land(work, {"state.txt": "good again"})
+    work.ranex("verdict", "--record", "--base", start)
+    assert unspanned(work) == [broken]
+
+
+def test_a_proven_landing_can_be_recorded_later(work):
+    work.commit({"a": "1"})
+    work.ranex("run")
+    work.lands("--no-verify", "origin", "main")
+    audit(work, expect=1)
+    work.ranex("verdict", "--record", "--base", "main~", "main")
+    audit(work)
+
+
+@pytest.mark.parametrize("flags", [(), ("--no-verify",)])
+def test_audit_follows_a_pull_to_what_a_teammate_pushed(world, work, flags):
+    mate = world.clone("mate")
+    theirs = mate.commit({"b": "1"})
+    mate.ranex("run")
+    mate.lands(*flags, "origin", "main")
+    work.commit({"a": "1"})
+    work.git("pull", "--no-rebase", "--no-edit")
+    work.ranex("run")
+    work.lands()
+    found = audit(work, expect=len(flags))
+    assert [one["commit"] for one in found["unspanned"]] == [theirs] * len(flags)
+
+
+def test_a_change_that_was_rejected_and_then_forced_is_unspanned(world):
+    work = world.gated(world.policy(signers=("ada", "judge"), review={"by": ["judge"]}))
+    forced = work.commit({"a": "1"})
+    work.ranex("submit")
+    work.ranex("approve", key="judge")
+    work.ranex("reject", key="judge")
+    work.lands("--no-verify", "origin", "main")
+    assert unspanned(work) == [forced]
+
+
+def test_landings_still_count_after_the_policy_branch_is_renamed(world, work):
+    policy = world.policy()
+    policy["gates"]["main"]["refs"].append("refs/heads/trunk")
+    work.commit({".ranex/policy.yaml": policy})
+    work.ranex("submit")
+    work.lands()
+    land(work, {"a": "1"})
+    world.remote.git("branch", "-m", "main", "trunk")
+    assert len(audit(world.clone("later"))["landings"]) == 3
+
+
+def test_a_stray_line_beside_a_good_verdict_fails_no_audit(work):
+    work.set_note([*work.note(ref="verdicts"), "a remark"], ref="verdicts")
+    audit(work)

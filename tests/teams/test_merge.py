@@ -194,3 +194,31 @@ def test_the_judges_key_signs_only_for_the_judge_that_is_set_up(world):
     work.git("config", "ranex.judge", APPROVE)
     assert "ranex.judge" in work.ranex("merge", "one", "--judge", f":; {APPROVE}", expect=2).stderr
     work.ranex("merge", "one", "--judge", APPROVE)
+
+
+def test_a_target_that_is_being_rebased_is_left_alone(world, work):
+    work.git("worktree", "add", "-q", world.root / "agent", "fine")
+    agent = Clone(world, world.root / "agent")
+    work.call("git", "rebase", "--exec", "false", "main~")
+    assert "being rebased" in agent.ranex("merge", "fine", expect=2).stderr
+    work.git("rebase", "--abort")
+    agent.ranex("merge", "fine")
+
+
+def test_merge_leaves_a_claim_to_the_signer_that_it_names(world):
+    work = world.gated(world.policy({"tests": {"run": "ls", "by": ["ci"]}}, ("ada", "ci")))
+    branch(work, "topic", {"a": "1"})
+    assert "absent" in work.ranex("merge", "topic", expect=3).stdout
+    work.ranex("merge", "topic", key="ci")
+    assert work.verdict("main")["rejections"] == []
+
+
+def test_a_commit_on_top_of_reviewed_merges_needs_only_its_own_review(world):
+    work = reviewed(world)
+    work.ranex("merge", "one", "--judge", APPROVE, "--judge-key", world.key("judge"))
+    landed = work.git("rev-parse", "main")
+    work.commit({"mine": "1"})
+    assert f"next: git ranex submit --base {landed}" in work.blocked()
+    work.ranex("submit", "--base", landed)
+    work.ranex("approve", "--base", landed, key="judge")
+    work.lands()

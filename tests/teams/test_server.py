@@ -139,3 +139,37 @@ def test_an_amendment_and_the_code_that_needs_it_go_in_one_push(world, work):
     work.blocked("origin", "main", EVIDENCE)
     work.ranex("run", "--base", amendment)
     assert work.lands("origin", "main", EVIDENCE).count("PASS") == 2
+
+
+@pytest.mark.parametrize("where", ["client", "server"])
+def test_an_empty_remote_takes_the_policy_branch_first(world, where):
+    work = world.repository()
+    work.commit({"state.txt": "good", ".ranex/policy.yaml": world.policy()})
+    work.ranex("install") if where == "client" else world.remote.ranex("install", "--server")
+    work.ranex("run")
+    assert "first branch must be main" in work.blocked("origin", "HEAD:refs/heads/topic")
+    work.lands("origin", "HEAD:refs/heads/topic", "main", EVIDENCE)
+
+
+def test_a_broken_policy_blocks_the_gated_refs_and_not_its_repair(world, work):
+    policy = (work.path / ".ranex/policy.yaml").read_text()
+    broken = work.commit({".ranex/policy.yaml": "version: ["})
+    world.remote.git("fetch", "-q", work.path, f"{broken}:refs/heads/main")
+    work.commit({".ranex/policy.yaml": policy})
+    assert "ranex.recover" in work.blocked("origin", "main")
+    work.blocked("origin", "HEAD:refs/tags/v1")
+    work.lands("origin", "HEAD:refs/heads/repair")
+
+
+def test_the_log_is_as_open_as_a_shared_repository_and_never_stops_a_push(world, work):
+    (world.remote.path / "refs").chmod(0o2775)
+    log = world.remote.path / "ranex/verdicts.jsonl"
+    for content in "1", "2":
+        work.commit({"a": content})
+        work.ranex("run")
+        printed = work.lands("origin", "main", EVIDENCE)
+        if log.is_file():
+            assert log.stat().st_mode & log.parent.stat().st_mode & 0o060 == 0o060
+            log.unlink()
+            log.mkdir()
+    assert "the verdict was not logged" in printed

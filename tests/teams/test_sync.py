@@ -200,3 +200,23 @@ def test_pre_push_finds_a_teammates_evidence_and_a_teammates_failure(world):
             work.lands()
     work.ranex("run")
     assert "contradicted" in work.blocked()
+
+
+def test_pre_push_never_sends_a_loss_that_stock_git_made_here(world):
+    work = world.gated()
+    land(work, {"a": "1"})
+    shared = all_lines(world.remote)
+    work.git("notes", f"--ref={EVIDENCE}", "remove", "HEAD^{tree}")
+    work.lands("origin", "HEAD:refs/heads/topic")
+    assert all_lines(world.remote) == all_lines(work) == shared
+
+
+def test_pre_push_sees_a_failure_though_its_own_records_were_all_shared(world):
+    work = world.gated(world.policy({"tests": {"run": 'test "$LUCK" != bad', "env": ["LUCK"]}}))
+    work.commit({"a": "1"})
+    work.ranex("run")
+    work.lands("origin", "HEAD:refs/heads/topic")
+    ci = world.clone("ci")
+    ci.ranex("run", "origin/topic", "--force", env={"LUCK": "bad"}, expect=1)
+    sync(ci)
+    assert "contradicted" in work.blocked()

@@ -47,7 +47,7 @@ def run(
       git ranex run origin/main..HEAD --claim tests
     """
     return daily.run(
-        choice, Options(claims, force, fresh, jobs or Options().jobs), key, as_json, verbose
+        choice, Options(claims, force, fresh, jobs=jobs or Options().jobs), key, as_json, verbose
     )
 
 

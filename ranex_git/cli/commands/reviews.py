@@ -90,7 +90,9 @@ def submit(
     if wording and not named:
         output.note(f"intent: {json.loads(wording)['title']} (name another with --intent)")
     signer = signing.signer(before, key)
-    submitting.submit(daily.proven(ctx, asked, Options(), key), signer, wording, context)
+    submitting.submit(
+        daily.proven(ctx, asked, Options(implied=True), key), signer, wording, context
+    )
     after = Verdict(ctx, asked)
     code = output.report(after, as_json)
     counts = signer.public in after.terms.policy.keys
@@ -99,6 +101,9 @@ def submit(
 
 def _hearing(choice: Choice, named: str | None, rejecting: bool = False) -> Hearing:
     verdict = daily.judged(choice)
+    if verdict.question.landed:
+        message = f"{choice.rev} has already landed, so there is no change to judge"
+        raise RanexError(message, "name the change, as in origin/topic")
     if verdict.decision.holds("in_review", None) and not verdict.decision.holds("submitted", None):
         fix = "run `git ranex sync`, or have the author run `git ranex submit`"
         output.complain(RanexError("no submission of this change is here yet", fix), "warning")

@@ -36,20 +36,22 @@ def sync(remote: str | None, fetch_only: bool, as_json: bool) -> int:
     exchange = transport.Exchange(repo, remote)
     (exchange.fetch if fetch_only else exchange.sync)()
     name = transport.without_credentials(remote)
-    restored = 0 if fetch_only else exchange.restored
+    restored = exchange.restored
     if as_json:
         output.emit(
             {
                 "remote": name,
                 "received": exchange.received,
                 "sent": exchange.sent,
-                "restored": restored,
+                "restored": 0 if fetch_only else restored,
             }
         )
         return 0
     sent = "sent ours" if exchange.sent else "sent nothing"
     lines = [f"{name}: received {plural(exchange.received, 'note')}, {sent}"]
-    output.say(map(printable, lines + [hooks.restored(restored, name)] * bool(restored)))
+    output.say(
+        map(printable, lines + [hooks.restored(restored, name, not fetch_only)] * bool(restored))
+    )
     return 0
 
 
@@ -57,7 +59,9 @@ def sync(remote: str | None, fetch_only: bool, as_json: bool) -> int:
 @click.argument("branch")
 @options.target
 @click.option("--squash", is_flag=True, help="Land one commit, with every author named.")
-@click.option("--judge", metavar="CMD", help="Get a judgment from this program if one is needed.")
+@click.option(
+    "--judge", metavar="CMD", help="Ask this program for a judgment. Default: ranex.judge."
+)
 @click.option(
     "--judge-key",
     metavar="PATH",
@@ -115,7 +119,9 @@ def replay(rev: str, as_json: bool) -> int:
         output.emit(replays)
     else:
         output.say(map(history.replay_line, replays))
-    return 0 if all(one["stands"] for one in replays) else 1
+    # A verdict about a base that never left its author's clone says nothing against the others.
+    possible = [one for one in replays if one["answer"] != "unavailable"] or replays
+    return 0 if all(one["stands"] for one in possible) else 1
 
 
 def _progress(done: int, total: int) -> None:
@@ -149,6 +155,8 @@ def audit(revisions: str | None, target: str | None, form: str, as_json: bool) -
     found = history.audit_data(
         examine(ctx, *selecting.select_span(ctx, revisions, target), _progress)
     )
+    if found["unspanned"] and not ctx.repo.ref(VERDICTS):
+        output.note("this clone has no recorded verdicts; `git ranex sync` fetches them")
     if as_json or form == "json":
         output.emit(found)
     elif form == "html":

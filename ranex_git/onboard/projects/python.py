@@ -10,7 +10,13 @@ from ranex_git.onboard.projects import python_needs
 from ranex_git.onboard.projects.project import REPORT, Project, Proposal, claim, dig, strings, table
 from ranex_git.onboard.projects.python_needs import choose, mentions
 
-_VENV = "(test -x .venv/bin/pip || python3 -m venv .venv)"
+# pip and Poetry leave a dropped dependency installed, which would pass a commit that still uses it.
+_MANIFEST_IDS = "git ls-files -s '*.toml' '*.lock' 'setup.*' '*requirements*'"
+_VENV = (
+    f'(ids=$({_MANIFEST_IDS}) && test "$ids" = "$(cat .venv/made-for 2>/dev/null)"'
+    " && test -x .venv/bin/pip"
+    ' || { python3 -m venv --clear .venv && echo "$ids" >.venv/made-for; })'
+)
 _PIP = ".venv/bin/python -m pip install -q"
 _COPY = ".venv/source"
 _EGG_CONFIG = ".venv/egg.cfg"
@@ -60,7 +66,8 @@ def _uv(project: Project, pyproject: dict[str, Any], history: bool) -> _Tool:
 def _poetry(project: Project, pyproject: dict[str, Any]) -> _Tool:
     groups = python_needs.poetry_groups(pyproject) | table(pyproject, "dependency-groups")
     words = ["poetry", "install", "--no-interaction", *_options("--with", choose(groups))]
-    setup = shlex.join(words + _options("--extras", choose(python_needs.extras(project))))
+    words += _options("--extras", choose(python_needs.extras(project)))
+    setup = f"{_VENV} && {shlex.join(words)}"
     if not mentions([groups, python_needs.extras(project)], "pytest"):
         setup += " && poetry run python -m pip install -q pytest"
     return _Tool("Poetry", setup, "poetry run python", ("POETRY_VIRTUALENVS_IN_PROJECT=true",))

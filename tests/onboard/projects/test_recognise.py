@@ -132,3 +132,17 @@ def test_a_proposal_passes_and_can_fail(propose, repository, program, files, pat
 def test_go_is_tested_only_where_it_has_tests(propose):
     assert set(propose({"go.mod": "module x\n", "x.go": "package x\n"})) == {"build"}
     assert "go test -count=1" in propose({"x_test.go": GO % "true"})["tests"].run[-1]
+
+
+def test_a_kept_environment_does_not_hide_a_dropped_dependency(repository):
+    tests = {"tests/test_a.py": "import six\ndef test_a(): assert six.PY3\n"}
+    repository.commit(tests | {"requirements.txt": "six\n"})
+    repository.ranex("init", "--no-trial")
+    repository.commit()
+    repository.ranex("run")
+    repository.commit({"README": "A second run keeps the environment."})
+    assert not json.loads(repository.ranex("run", "--json").stdout)["requirements"][0]["runs"][0][
+        "fresh"
+    ]
+    repository.commit({"requirements.txt": ""})
+    repository.ranex("run", expect=1)
