@@ -65,14 +65,15 @@ def end_marked(mark: str, pipes: Sequence[int] = ()) -> None:
 
 def _spawn(command: Command, lifeline: int, stdin: int, outputs: Sequence[int]) -> Popen[bytes]:
     """Not `posix_spawn`: portable builds of Python lack its way to leave the terminal."""
-    launch = ["/bin/sh", "-c", _LAUNCH, "sh", command.folder, f"/dev/fd/{stdin}"]
+    launch = ["/bin/sh", "-c", _LAUNCH, "sh", command.folder]
+    source = f"/dev/fd/{stdin}" if command.stdin else os.devnull
     try:
         return Popen(
-            [*command.wrapper, *launch, *command.argv],
+            [*command.wrapper, *launch, source, *command.argv],
             stdin=lifeline,
             stdout=outputs[0],
             stderr=outputs[-1],
-            pass_fds=[stdin],
+            pass_fds=[stdin] if command.stdin else [],
             env=command.env,
             start_new_session=True,
         )

@@ -75,6 +75,7 @@ def test_an_amendment_can_enrol_the_only_signer_of_a_claim(world):
     clone.lands()
     clone.commit({POLICY: world.policy(claims, signers=("ada", "ci", "bob"))})
     clone.ranex("submit", expect=None)
+    clone.ranex("run", expect=3)
     assert clone.causes() == {"tests": "refused"}
     clone.ranex("run", key="ci")
     clone.lands()

@@ -105,7 +105,7 @@ def test_self_approval(world):
     clone.ranex("approve", key="bob", expect=None)
     told = checked(clone)
     assert (told["outcome"], told["self_approval"]) == ("NOT_PROVEN", True)
-    assert "self_approval: an approval of" in html.verdict_page(told, {})
+    assert "self_approval: an approval does not count" in html.verdict_page(told, {})
 
 
 def test_a_record_from_a_later_version(clone, world):

@@ -260,8 +260,9 @@ def test_who_may_sign(names, words):
 
 
 def test_remarks():
-    def remarks(basis="base", behind=False, self_approval=False):
+    def remarks(basis="base", behind=False, self_approval=False, name="tests", reasons=()):
         told = {"policy": {"basis": basis}, "subject": {"behind": behind}}
+        told |= {"requirements": [{"name": name}], "causes": [{"detail": {"reasons": reasons}}]}
         return sentences.remarks(told | {"self_approval": self_approval})
 
     assert remarks() == []
@@ -270,7 +271,13 @@ def test_remarks():
         "amendment: the claims are the new policy's, and the signers are the base's",
         "recovery: ranex.recover admits this policy without its owners",
         "behind: the target has moved on; --merged judges what a merge would give",
-        "self_approval: an approval of one's own work does not count",
+        "self_approval: an approval does not count from an author, the submitter, or the only"
+        " signer of a claim's pass",
+    ]
+    assert remarks(name="policy", reasons=["unknown_signer"]) == [
+        "the base's claims apply here, not the new policy's; for those to apply, commit .ranex/"
+        " alone first, and submit that commit",
+        "a key counts once an owner has enrolled it: see `git ranex key`",
     ]
 
 

@@ -46,7 +46,8 @@ def test_rejection_repair_and_a_new_judgment_all_stay_on_record(world):
     second = work.commit({"src/limit.py": "LIMIT = 5\nclear()\n"}, message="Clear the counter")
     verdict = told(work, "submit")
     assert (verdict["outcome"], causes(verdict)) == ("NOT_PROVEN", {"review": "stale"})
-    assert verdict["next"] == [["git", "ranex", "review"]]
+    assert verdict["next"] == [["git", "ranex", "review", second]]
+    assert list(told(work, "review", "--packet")["earlier_rejection"]["failed"]) == ["reset"]
     work.blocked()
     work.blocked("--no-verify", "origin", "HEAD:main")
 

@@ -44,7 +44,7 @@ def test_the_submitters_own_excuse_needs_an_approval_that_saw_it(world):
     work.ranex("approve", key="bob")
     verdict = told(work, "excuse", "tests", "--reason", "The service was down", key="ada")
     assert causes(verdict) == {"tests": "contradicted"}
-    assert verdict["next"] == [["git", "ranex", "approve"]]
+    assert verdict["next"] == [["git", "ranex", "approve", verdict["subject"]["commit"]]]
     assert told(work, "approve", key="bob")["outcome"] == "PASS"
 
 

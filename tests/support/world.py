@@ -10,7 +10,7 @@ CHECK = "grep -q good state.txt"
 
 
 def crashed(done):
-    return "Traceback" in done.stderr or "internal error" in done.stderr
+    return "\nTraceback" in "\n" + done.stderr or "internal error" in done.stderr
 
 
 class Clone:

@@ -110,6 +110,7 @@ def test_a_verdict_edited_into_a_pass_does_not_replay(work):
     ],
 )
 def test_any_edit_of_a_recorded_verdict_shows(work, change):
+    land(work, {"a": "1"})
     rewrite_verdict(work, change)
     assert replay(work, expect=1) == ["record_changed"]
     assert not audit(work, expect=1)["clean"]
