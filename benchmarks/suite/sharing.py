@@ -21,7 +21,7 @@ def _works(folder: Path, count: int) -> tuple[Work, Work]:
     def offer() -> str:
         """The objects reach the server, and its notes ref stays where it was."""
         project.prove()
-        project.git("push", "-q", "--no-verify", "origin", f"+{EVIDENCE}:refs/offered")
+        project.git("push", "-q", "--no-verify", "origin", f"+{EVIDENCE}:refs/offered/notes")
         old = project.git("-C", str(project.remote), "rev-parse", EVIDENCE)
         return f"{old} {project.git('rev-parse', EVIDENCE)} {EVIDENCE}\n"
 

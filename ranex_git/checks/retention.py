@@ -7,7 +7,7 @@ from contextlib import suppress
 from ranex_git.checks import files, places
 from ranex_git.checks.places import Place
 
-MAX_CHECKOUTS = 48
+MAX_CHECKOUTS = 128
 DAY = 24 * 3600
 MAX_IDLE_SECONDS = 30 * DAY
 

@@ -123,9 +123,8 @@ def _check_notes(ctx: Context, move: Move) -> None:
     if move.old and not _peeled(ctx, move.old):
         raise RanexError(f"{move.ref} would lose records that are not here", "git ranex sync")
     old, new = Notes(ctx.objects, move.old), Notes(ctx.objects, move.new)
-    for key in sorted(union.differing(ctx.repo, old, new)):
-        if not union.covers(new, old, key):
-            raise RanexError(f"{move.ref} would lose a record of {key}", "git ranex sync")
+    if lost := union.Difference(ctx.repo, old, new).lost():
+        raise RanexError(f"{move.ref} would lose a record of {min(lost)}", "git ranex sync")
 
 
 def _rule(ctx: Context, side: Side, evidence: Notes, move: Move) -> list[Verdict]:

@@ -27,11 +27,15 @@ class Terms(NamedTuple):
 
 
 def _touches_folder(ctx: Context, question: Question) -> bool:
-    """The candidate's root is parsed: git would accept a file named `.ranex/policy.yaml` in it."""
+    objects = ctx.objects
     if question.tree == question.base_tree:
         return False
-    entry = ctx.objects.entry(question.tree, FOLDER)
-    return (entry[1] if entry else None) != ctx.objects.find(question.base_tree, FOLDER)
+    # Git would accept a second `.ranex`, or a file named `.ranex/policy.yaml`. Parsing refuses
+    # both, and is slow in a huge folder, so it is done only if the name recurs or goes on.
+    root, name = objects.read(question.tree, "tree"), f" {FOLDER}".encode()
+    if root.count(name) != root.count(name + b"\0") or root.count(name) > 1:
+        objects.tree(question.tree)
+    return objects.find(question.tree, FOLDER) != objects.find(question.base_tree, FOLDER)
 
 
 def _candidate_policy(ctx: Context, question: Question) -> tuple[str | None, str, Policy | None]:

@@ -26,6 +26,11 @@ class Change:
         return os.fsdecode(self._raw).split("\0")[1::2]
 
     @cached_property
+    def statuses(self) -> list[str]:
+        """Git's letter for each of `paths`, such as A for added and D for deleted."""
+        return [chr(fields[-1]) for fields in self._raw.split(b"\0")[:-1:2]]
+
+    @cached_property
     def digest(self) -> str:
         """Covers every changed path's old and new blob and mode."""
         return "sha256:" + hashlib.sha256(self._raw).hexdigest()

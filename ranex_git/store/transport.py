@@ -69,8 +69,7 @@ class Exchange:
                 self.received += union.merge(repo, ref, tip)
             if before[ref] and before[ref] != tip:
                 old, new = Notes(repo.objects, before[ref]), Notes(repo.objects, tip)
-                keys = union.differing(repo, old, new)
-                self.restored += sum(not union.covers(new, old, key) for key in keys)
+                self.restored += len(union.Difference(repo, old, new).lost())
 
     def offer(self) -> Result:
         """Push once, and only if there is something new."""

@@ -12,12 +12,7 @@ from ranex_git.store.repository import Repository
 _KEY = re.compile(r"[0-9a-f]{40}")
 
 
-def differing(repo: Repository, ours: Notes, theirs: Notes) -> set[str]:
-    keys = (path.replace("/", "") for path in Change(repo, ours.tree, theirs.tree).paths)
-    return set(filter(_KEY.fullmatch, keys))
-
-
-def covers(holder: Notes, other: Notes, key: str) -> bool:
+def _covers(holder: Notes, other: Notes, key: str) -> bool:
     """Whether `holder` has all that `other` has on `key`."""
     held, wanted = set(holder.blobs(key).values()), set(other.blobs(key).values())
     if wanted <= held or key in held:  # an attachment is named by its content
@@ -28,6 +23,26 @@ def covers(holder: Notes, other: Notes, key: str) -> bool:
         return other.lines(key) <= holder.lines(key)
     except TooLarge:
         return False
+
+
+class Difference:
+    """A note that only one side has is never read to learn what the other would lose."""
+
+    def __init__(self, repo: Repository, old: Notes, new: Notes) -> None:
+        self._old, self._new = old, new
+        change = Change(repo, old.tree, new.tree)
+        keys = (path.replace("/", "") for path in change.paths)
+        pairs = zip(keys, change.statuses, strict=True)
+        self.changes = {(key, status) for key, status in pairs if _KEY.fullmatch(key)}
+
+    def lost(self) -> set[str]:
+        """The notes of which the new side lacks a part."""
+        keys = {key for key, status in self.changes if status != "A"}
+        return {key for key in keys if not _covers(self._new, self._old, key)}
+
+    def gained(self) -> set[str]:
+        keys = {key for key, status in self.changes if status != "D"}
+        return {key for key in keys if not _covers(self._old, self._new, key)}
 
 
 def _joined(ours: Notes, theirs: Notes, key: str) -> writer.Files:
@@ -53,18 +68,15 @@ def merge(repo: Repository, ref: str, tip: str) -> int:
     def plan(stream: writer.Stream) -> None:
         nonlocal grown
         ours = Notes(repo.objects, repo.ref(ref))
-        keys = differing(repo, ours, theirs)
-        if ours.tip is None:
-            grown = len(keys)
+        difference = Difference(repo, ours, theirs)
+        common = ours.tip and History(repo).common_ancestor(ours.tip, tip)
+        if common == ours.tip and not difference.lost():
+            grown = len({key for key, _ in difference.changes})
             stream.forward(ref, tip)
             return
-        gained = [key for key in keys if not covers(ours, theirs, key)]
+        gained = difference.gained()
         grown = len(gained)
-        common = History(repo).common_ancestor(ours.tip, tip)
         if common == tip and not gained:
-            return
-        if common == ours.tip and all(covers(theirs, ours, key) for key in keys):
-            stream.forward(ref, tip)
             return
         files = {path: new for key in gained for path, new in _joined(ours, theirs, key).items()}
         stream.commit(ref, [ours.tip, tip], "Merge notes", files)

@@ -155,3 +155,9 @@ def test_a_tree_submitted_twice_at_once_needs_both_judgments(world):
     signed = told(work, *packet["sign"][2:], "-", key="bob", input=json.dumps(answer()))
     assert signed["outcome"] == "PASS"
     assert told(work, "reject", key="eve")["outcome"] == "FAIL"
+
+
+def test_an_intent_that_was_just_accepted_applies_even_where_it_is_optional(world):
+    work = team(world)
+    accept(work, PLAIN)
+    assert titles(told(work, "submit")) == [INTENT["title"]]
