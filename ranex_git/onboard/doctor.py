@@ -25,7 +25,12 @@ from ranex_git.text import some
 
 def _policy(ctx: Context) -> Iterator[Finding]:
     side = sides.authority(ctx)
-    ruling = question.ruling(ctx, side, ctx.objects.resolve("HEAD"), side.branch)
+    head = ctx.objects.resolve("HEAD")
+    written = not ctx.repo.bare and standing.working_file(ctx.repo).exists()
+    if written and not (head and ctx.policy_blob(head)):
+        yield Finding(Level.problem, f"{PATH} is not committed", "git add .ranex && git commit")
+        return
+    ruling = question.ruling(ctx, side, head, side.branch)
     ctx.policy(ruling.blob, side.branch)
     if ruling.basis is Basis.BASE:
         yield Finding(Level.ok, f"the policy on {ruling.source} is valid")

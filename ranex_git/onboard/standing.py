@@ -52,6 +52,15 @@ def policy(ctx: Context) -> Policy | None:
     return load.build(load.parse(read_policy(str(working_file(repo))), PATH, ref))
 
 
+def fetched_policy(ctx: Context) -> Policy | None:
+    """With none here, the remote may have one by now, and a second would conflict with it."""
+    repo, remote = ctx.repo, sides.default_remote(ctx.repo)
+    if remote:
+        refspec = f"+{branch(repo)}:{sides.tracking_ref(remote, branch(repo))}"
+        repo.git.attempt("fetch", "--quiet", "--no-tags", "--no-prune", "--", remote, refspec)
+    return policy(ctx)
+
+
 def local_keys(repo: Repository, policy: Policy) -> dict[Signer, str]:
     """The enrolled keys that are files on this machine, with their principals."""
     made = (str(path.with_suffix("")) for path in Path(keys.default_path("")).glob("*.pub"))

@@ -213,3 +213,25 @@ def test_the_demo_needs_no_other_program_and_leaves_nothing(tmp_path, home):
     assert not [*scratch.iterdir(), *home.iterdir()]
     env["GIT_RANEX"] = str(script(tmp_path / "idle/git-ranex", "echo policy PASS"))
     assert subprocess.run([demo], env=env, capture_output=True).returncode == 1
+
+
+def test_a_clone_that_has_not_pulled_the_gate_writes_no_rival_policy(world):
+    owner = world.repository()
+    owner.commit({"state.txt": "good"})
+    owner.lands("-u", "origin", "main")
+    behind = world.clone("behind", hooks=False)
+    owner.commit({".ranex/policy.yaml": world.policy()})
+    owner.lands()
+    assert "kept as it is" in behind.ranex("init", "--command", "ls state.txt").stdout
+    behind.git("pull", "--ff-only")
+
+
+def test_the_steps_after_init_on_a_topic_start_an_empty_remote_with_main(world):
+    work = world.repository()
+    work.commit({"state.txt": "good"})
+    work.git("switch", "-q", "-c", "gate")
+    steps = json.loads(work.ranex("init", "--command", "ls state.txt", "--json").stdout)["next"]
+    assert "is not committed" in work.ranex("doctor", expect=1).stdout
+    for argv in steps:
+        work.git(*argv[1:])
+    assert world.remote.git("rev-parse", "main") == work.git("rev-parse", "gate")

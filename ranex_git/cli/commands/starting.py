@@ -157,7 +157,7 @@ def init(
     repo = ctx.repo
     standing.working_file(repo)
     repo.config["ranex.branch"] = installing.choose_branch(repo)
-    existing = standing.policy(ctx)
+    existing = standing.policy(ctx) or standing.fetched_policy(ctx)
     claims = [] if existing else _claims(repo.top, command)
     signers = starting.signers(repo, key, agents)
     policy, trials = (existing, []) if existing else _write_policy(ctx, claims, signers, trial, yes)
@@ -188,6 +188,8 @@ def init(
         lines.append("        --command and --trial apply only to a new policy")
     lines += [line for one in trials for line in _trial_lines(one, policy)]
     lines += [*setup.installed_lines(done), *pipeline]
+    if not repo.remotes:
+        lines.append("With no remote only merges are gated: land work with `git ranex merge`.")
     lines += _commands("Records count once their key is enrolled. An owner runs:", enrol)
     if agents and not briefing:
         lines += ["Add `review: {by: [owners, judge]}` to the gate."] * (not reviewed)
