@@ -23,7 +23,7 @@ def packet(hearing: Hearing) -> Packet:
 def judge_key(ctx: Context, command: str) -> str | None:
     """The judge's key signs for the judge that is set up, not for any command that is typed."""
     config = ctx.repo.config
-    key = os.environ.get("RANEX_JUDGE_KEY") or config.get(signing.JUDGE_KEY)
+    key = os.environ.get("RANEX_JUDGE_KEY") or config.get("ranex.judgekey")
     if key and config.get("ranex.judge", command) != command:
         fix = "leave out --judge, or name the key that signs for this program"
         raise RanexError("the judge's key is for the program in ranex.judge, not this one", fix)

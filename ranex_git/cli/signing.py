@@ -6,11 +6,9 @@ from ranex_git.gate.verdict import Verdict
 from ranex_git.records import keys, sshsig
 from ranex_git.records.signer import Signer
 
-JUDGE_KEY = "ranex.judgekey"
 
-
-def signer(verdict: Verdict, key: str | None, setting: str = "") -> Signer:
-    found = Signer(keys.find(verdict.ctx.repo.config, key, setting))
+def signer(verdict: Verdict, key: str | None) -> Signer:
+    found = Signer(keys.find(verdict.ctx.repo.config, key))
     if found.public not in verdict.terms.policy.keys:
         message = f"the key {sshsig.fingerprint(found.public)} is not in the policy in force"
         fix = "an owner enrols it with `git ranex key add`; until then its records do not count"

@@ -18,9 +18,9 @@ def _from_git(config: Mapping[str, str]) -> str | None:
     return LITERAL + key if key and key.startswith("ssh-") else key
 
 
-def find(config: Mapping[str, str], given: str | None = None, setting: str = "") -> str | None:
-    """A path, or a literal key. `setting` names a config key that outranks `ranex.key`."""
-    named = given or os.environ.get("RANEX_KEY") or config.get(setting) or config.get("ranex.key")
+def find(config: Mapping[str, str], given: str | None = None) -> str | None:
+    """A path, or a literal key."""
+    named = given or os.environ.get("RANEX_KEY") or config.get("ranex.key")
     key = named or _from_git(config)
     if key:
         return key if key.startswith(LITERAL) else os.path.abspath(os.path.expanduser(key))
