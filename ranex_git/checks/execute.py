@@ -5,14 +5,11 @@ import time
 from collections.abc import Callable
 
 from ranex_git.checks import files
-from ranex_git.checks.interrupts import interrupt
 from ranex_git.checks.model import Job, Observation, Results, Source
 from ranex_git.checks.redaction import id_scrubber
 from ranex_git.checks.workspace import Workspace, workspace
 from ranex_git.errors import CouldNotRun
 from ranex_git.policy.model import Claim
-
-__all__ = ["execute", "interrupt"]
 
 MAX_RAW_BYTES = 4 << 20
 MAX_RAW_FILES = 100

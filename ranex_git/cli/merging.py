@@ -1,7 +1,7 @@
 """`merge`, once its arguments are parsed."""
 
 from ranex_git.cli import daily, judging, output, signing
-from ranex_git.gate import landing, recorded, sides, submitting
+from ranex_git.gate import inheriting, landing, recorded, sides, submitting
 from ranex_git.gate.asking import ask
 from ranex_git.gate.context import Context
 from ranex_git.gate.pending import Options
@@ -29,7 +29,7 @@ def _submitted(merged: Verdict, branch: Verdict, key: str | None, for_judge: boo
     # An owner's submission signs for protected paths, which merging must not do unasked.
     if not theirs and not (for_judge and not _awaits(merged, "protect")):
         return merged
-    named = submitting.inherited_intent(branch)
+    named = inheriting.intent(branch)
     submitting.submit(merged, signer, submitting.read_intent(ctx, named) if named else None, None)
     return Verdict(ctx, merged.question)
 

@@ -12,7 +12,7 @@ from functools import partial
 from typing import NamedTuple, Protocol
 
 from ranex_git.checks import execute, slots
-from ranex_git.checks.interrupts import POLL_SECONDS
+from ranex_git.checks.interrupts import POLL_SECONDS, interrupt
 from ranex_git.checks.model import Job, Observation, Results, Source
 from ranex_git.errors import CouldNotRun
 from ranex_git.gate import filing, listings
@@ -181,9 +181,9 @@ def run(
             wait(futures)
         except KeyboardInterrupt:
             runner.interrupted = True
-            execute.interrupt()
+            interrupt()
             while wait(futures, POLL_SECONDS).not_done:  # one that was only starting missed it
-                execute.interrupt()
+                interrupt()
             raise
     for future in futures:
         future.result()

@@ -47,9 +47,6 @@ def submitted_intents(verdict: Verdict) -> list[str | None]:
     return [None if i == NO_INTENT else i for i in verdict.decision.values("submitted", None)]
 
 
-inherited_intent = inheriting.intent
-
-
 def _repairs_reviewed(verdict: Verdict) -> bool:
     """Then the worktree's journal goes on pointing at that review, which is what went stale."""
     reviewed = any(isinstance(e.record.body, Review) for e in verdict.evaluation.evidence.earlier)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ranex_git.checks.execute import interrupt
+from ranex_git.checks.interrupts import interrupt
 from ranex_git.checks.judge import MAX_ANSWER_BYTES, run_judge
 from ranex_git.checks.log import HEAD_BYTES, TAIL_BYTES
 from ranex_git.checks.model import Problem

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from ranex_git.checks import retention
-from ranex_git.checks.execute import interrupt
+from ranex_git.checks.interrupts import interrupt
 from ranex_git.checks.retention import prune
 from ranex_git.checks.slots import slot
 from ranex_git.errors import CouldNotRun
