@@ -1,11 +1,10 @@
 """Loading a policy in two steps: `parse` validates a file once, and `build` types the result."""
 
 import binascii
-import hashlib
-import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ranex_git import canonical
 from ranex_git.policy.model import Claim, Gate, Policy, Report, ReportFormat, ReviewRule
 
 Data = dict[str, Any]
@@ -70,8 +69,7 @@ def _digest(claim: Claim) -> str:
         for field in _DIGESTED
         if (value := getattr(claim, field)) != _DEFAULTS.get(field)
     }
-    canonical = json.dumps(fields, sort_keys=True, separators=(",", ":"))
-    return "sha256:" + hashlib.sha256(canonical.encode()).hexdigest()
+    return canonical.digest(fields)
 
 
 def _claim(name: str, data: Data, roles: Roles) -> Claim:
