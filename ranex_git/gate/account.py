@@ -139,7 +139,7 @@ def _signers(verdict: Verdict, name: str, runs: list[RunData]) -> list[str]:
         asked = ((g.gate, i) for g in gates for i in decision.values("submitted", None))
         return sorted({p for pair in asked for p in decision.values("approver", *pair, None)})
     if name == "protect":
-        guardians = {p for rule in verdict.terms.requirements.protected for p in rule.by}
+        guardians = verdict.terms.requirements.guardians
         return sorted(guardians.intersection(decision.values("vouches", None)))
     return sorted({run["signer"] for run in runs if run["passed"]})
 

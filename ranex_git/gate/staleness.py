@@ -21,7 +21,7 @@ def _about(name: str, terms: Terms, records: Sequence[Record]) -> list[Record]:
     judgments: list[Record] = [*of_kind(records, Review), *of_kind(records, Submission)]
     if name == "review":
         return judgments
-    guardians = {principal for rule in terms.requirements.protected for principal in rule.by}
+    guardians = terms.requirements.guardians
     return [record for record in judgments if record.signer in guardians]
 
 

@@ -110,11 +110,10 @@ class _Planner:
     def _own_excuse(self, name: str, detail: Detail) -> Iterator[Step]:
         """The claim still needs a pass, and then an approval that sees the excuse."""
         verdict = self._verdict
-        judges = {judge for review in verdict.terms.requirements.reviews for judge in review.by}
         if name in verdict.terms.claims and not self._holds("passed_by", name, None):
             yield from self._rerun(name)
         elif self._holds("submitted", None):
-            yield from self._judgment(judges, detail)
+            yield from self._judgment(verdict.terms.requirements.judges, detail)
 
     def _claim(self, name: str, failing: bool, detail: Detail) -> Iterator[Step]:
         verdict = self._verdict

@@ -203,9 +203,9 @@ def _failed(evaluation: Evaluation, name: str) -> Detail:
     subject, decision = evaluation.subject, evaluation.decision
     detail: Detail = {}
     if name == "review":
-        return _vetoed(evaluation, {p for terms in evaluation.gate.reviews for p in terms.by})
+        return _vetoed(evaluation, evaluation.gate.judges)
     if name == "protect":
-        return _vetoed(evaluation, {p for rule in evaluation.gate.protected for p in rule.by})
+        return _vetoed(evaluation, evaluation.gate.guardians)
     if name == "scope":
         intents = [i for i in evaluation.evidence.intents if decision.holds("submitted", i.id)]
         _names(detail, (intent.outside or Listing() for intent in intents), "paths")

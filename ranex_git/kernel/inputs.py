@@ -40,6 +40,14 @@ class Requirements(NamedTuple):
     basis: Basis = Basis.BASE
     bind_commit: frozenset[str] = frozenset()  # the claims with `history`
 
+    @property
+    def judges(self) -> set[str]:
+        return {principal for terms in self.reviews for principal in terms.by}
+
+    @property
+    def guardians(self) -> set[str]:
+        return {principal for rule in self.protected for principal in rule.by}
+
 
 class Shortfall(NamedTuple):
     """Tests that a run lacks, and the excuses that name every one of them."""
