@@ -15,6 +15,11 @@ def printable(text: str, keep: str = "") -> str:
     return "".join(c if c.isprintable() or c in keep else ascii(c)[1:-1] for c in text)
 
 
+def shortened(text: str, most: int) -> str:
+    """At most `most` characters, which end in dots if any were left out."""
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
 def some(names: Sequence[str], total: int | None = None, most: int = 3) -> str:
     """The first few of `total` names, as a phrase."""
     shown = names[:most]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ranex_git.text import shortened
+
 Path = tuple[str | int, ...]
 
 MAX_DEPTH = 20
@@ -38,7 +40,7 @@ def line_at(text: str, offset: int) -> int:
 
 
 def short(text: str) -> str:
-    return text if len(text) <= 60 else text[:57] + "..."
+    return shortened(text, 60)
 
 
 def quoted(text: str) -> str:

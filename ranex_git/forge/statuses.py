@@ -10,7 +10,7 @@ from ranex_git.forge.model import Kind, Pull, State, Status, dig
 from ranex_git.gate.sides import short
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.evaluate import Outcome
-from ranex_git.text import printable
+from ranex_git.text import printable, shortened
 
 MAX_DESCRIPTION = 140
 MAX_LINK = 255
@@ -47,7 +47,7 @@ def could_mislead(kind: Kind, verdict: Verdict, pull: Pull) -> bool:
 
 def _fitted(description: str) -> str:
     text = printable(description).encode("ascii", "backslashreplace").decode()
-    return text if len(text) <= MAX_DESCRIPTION else text[: MAX_DESCRIPTION - 3] + "..."
+    return shortened(text, MAX_DESCRIPTION)
 
 
 def _body(kind: Kind, pull: Pull, status: Status) -> dict[str, str | int]:

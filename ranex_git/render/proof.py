@@ -9,7 +9,7 @@ from ranex_git.kernel.clauses import Step, Value
 from ranex_git.kernel.evaluate import RULES
 from ranex_git.kernel.facts import NO_INTENT
 from ranex_git.kernel.proof import ProofNode
-from ranex_git.text import plural, printable
+from ranex_git.text import plural, printable, shortened
 
 _LONGEST_VALUE = 80
 _CASES_IN_FULL = 4  # with more cases than this, one that repeats a pattern takes a single line
@@ -30,7 +30,7 @@ _meanings = cache(RULES.meanings)
 
 def _value(value: Value | None) -> str:
     text = "_" if value is None else _ID.sub(r"\1", str(value))
-    return printable(text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 3] + "...")
+    return printable(shortened(text, _LONGEST_VALUE))
 
 
 def _unbound(quantifier: str, noun: str | None, parameter: str) -> str:
