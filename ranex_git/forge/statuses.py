@@ -10,6 +10,7 @@ from ranex_git.forge.model import Kind, Pull, State, Status, dig
 from ranex_git.gate.sides import short
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.evaluate import Outcome
+from ranex_git.render.oneline import cause_data, cause_words
 from ranex_git.text import printable, shortened
 
 MAX_DESCRIPTION = 140
@@ -33,7 +34,7 @@ def _state(outcome: Outcome, pull: Pull) -> State:
 
 def of_verdict(verdict: Verdict, names: Iterable[str], pull: Pull) -> list[Status]:
     question = verdict.question
-    causes = ", ".join(f"{n or ''} {why.value}".strip() for n, why in verdict.decision.causes)
+    causes = cause_words(cause_data(verdict.decision.causes))
     subject = f"tree {question.tree[:7]} on {short(question.target)}"
     description = f"{verdict.outcome.value}: {causes or 'all is proven'} ({subject})"
     return [Status(name, _state(verdict.outcome, pull), description) for name in names]
