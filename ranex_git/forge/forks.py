@@ -18,7 +18,7 @@ from ranex_git.gate.context import Context
 from ranex_git.gate.filing import Filing
 from ranex_git.gate.question import Question
 from ranex_git.gate.verdict import Verdict
-from ranex_git.kernel.records import Acceptance, Binding, Body, Listing, Signed, Unknown
+from ranex_git.kernel.records import Signed, Unknown
 from ranex_git.records import envelope, sshsig
 from ranex_git.records.admission import Door, admit
 from ranex_git.store import transport
@@ -62,14 +62,6 @@ def _borrowed(url: str) -> Iterator[Notes]:
         yield Notes(repo.objects, repo.ref(EVIDENCE))
 
 
-def attached(body: Body) -> list[str]:
-    """The blobs that a record names."""
-    blobs = [part.blob for part in body if isinstance(part, Listing)]
-    blobs += [part.intent for part in body if isinstance(part, Binding)]
-    blobs += [body.intent] if isinstance(body, Acceptance) else []
-    return [blob for blob in blobs if blob]
-
-
 def _unpadded(line: bytes) -> bytes | None:
     """The line without whatever was added outside the signed part."""
     sealed = envelope.parse(line)
@@ -89,7 +81,8 @@ def _admitted(theirs: Notes, key: str, door: Door, tree: str) -> dict[str, Filin
             if record.id not in found and (plain := _unpadded(line)):
                 # Without its attachments a record would leave the tree with no verdict at all.
                 with suppress(RanexError):
-                    blobs = [listings.attachment(theirs.objects, b) for b in attached(record.body)]
+                    named = listings.attached(record.body)
+                    blobs = [listings.attachment(theirs.objects, blob) for blob in named]
                     found[record.id] = Filing(record.id, plain, (key,), tree, attachments=blobs)
     return found
 

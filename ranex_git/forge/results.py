@@ -10,11 +10,11 @@ from typing import NamedTuple
 from ranex_git import canonical, files
 from ranex_git.errors import RanexError
 from ranex_git.forge.client import Client
-from ranex_git.forge.forks import attached
 from ranex_git.forge.model import dig, items
 from ranex_git.gate import filing, listings
 from ranex_git.gate.context import Context
 from ranex_git.gate.filing import Signs
+from ranex_git.gate.listings import attached
 from ranex_git.gate.pending import Wanted, wanted
 from ranex_git.gate.question import Question
 from ranex_git.gate.verdict import Verdict

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ranex_git.errors import RanexError
-from ranex_git.kernel.records import Listing
+from ranex_git.kernel.records import Acceptance, Binding, Body, Listing
 from ranex_git.store.objects import Objects, TooLarge, object_id
 from ranex_git.text import decode, printable
 
@@ -31,6 +31,14 @@ def attach(names: Collection[str], attachments: list[bytes], sampled: bool = Tru
         return Listing(len(ordered), tuple(sample))
     attachments.append("\n".join([*ordered, ""]).encode())
     return Listing(len(ordered), tuple(sample), object_id("blob", attachments[-1]))
+
+
+def attached(body: Body) -> list[str]:
+    """The blobs that a record names."""
+    blobs = [part.blob for part in body if isinstance(part, Listing)]
+    blobs += [part.intent for part in body if isinstance(part, Binding)]
+    blobs += [body.intent] if isinstance(body, Acceptance) else []
+    return [blob for blob in blobs if blob]
 
 
 def attachment(objects: Objects, blob: str, limit: int = MAX_BYTES) -> bytes:
