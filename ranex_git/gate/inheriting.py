@@ -1,6 +1,6 @@
 """Which intent a submission takes when none is named."""
 
-from ranex_git.gate.lineage import MAX_CHANGE_KEYS, change_key
+from ranex_git.gate.lineage import change_key, keyed
 from ranex_git.gate.reading import Reader, of_kind
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.records import Submission
@@ -17,8 +17,7 @@ def commit_keys(verdict: Verdict) -> list[str]:
         *("rev-list", "--no-merges", "--no-commit-header", "--format=%ae %at %s"),
         *(question.commit, *([f"^{question.base}"] if question.base else []), "--"),
     ).splitlines()
-    ends = rows[:MAX_CHANGE_KEYS] + rows[MAX_CHANGE_KEYS:][-1:]
-    return [change_key("commit", question.target, row) for row in ends]
+    return [change_key("commit", question.target, row) for row in keyed(rows)]
 
 
 def branch_keys(verdict: Verdict) -> list[str]:

@@ -7,6 +7,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from typing import TypeVar
 
 from ranex_git.gate.context import Context
 from ranex_git.gate.question import Question
@@ -14,6 +15,7 @@ from ranex_git.policy.model import Policy
 from ranex_git.store import journal
 from ranex_git.store.history import Authorship
 
+T = TypeVar("T")
 MAX_WALK = 20
 MAX_CHANGE_KEYS = 200
 
@@ -21,6 +23,11 @@ MAX_CHANGE_KEYS = 200
 def change_key(*parts: str) -> str:
     """A note's key for a change. It is hashed unlike any git object, so it can name none."""
     return hashlib.sha1(os.fsencode("\0".join(("git-ranex change", *parts)))).hexdigest()
+
+
+def keyed(commits: list[T]) -> list[T]:
+    """The commits of a change that get a key: the newest ones, and the oldest."""
+    return commits[:MAX_CHANGE_KEYS] + commits[MAX_CHANGE_KEYS:][-1:]
 
 
 class Lineage:
@@ -56,8 +63,7 @@ class Lineage:
         """One for each commit, newest first. An amend or rebase keeps the author and date."""
 
         def observe() -> Iterable[str]:
-            commits = self._authorship
-            ends = commits[:MAX_CHANGE_KEYS] + commits[MAX_CHANGE_KEYS:][-1:]
+            ends = keyed(self._authorship)
             return (change_key(self._question.target, c.people[0][1], c.date) for c in ends)
 
         return self.recall("changes", observe)
