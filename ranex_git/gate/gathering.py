@@ -54,13 +54,16 @@ class Gathering:
             self._claim(claim)
         intent_terms, coverage = self._judgments()
         self.evidence = Evidence(
-            records=tuple(record for _, record in sorted(self._records.items())),
+            records=tuple(self._in_order()),
             rejections=tuple(sorted(self._rejections, key=lambda r: (r.id, r.reason))),
             shortfalls=tuple(self._shortfalls),
             unlisted=tuple(self._unlisted),
             intents=intent_terms,
             coverage=coverage,
         )
+
+    def _in_order(self) -> list[Record]:
+        return [record for _, record in sorted(self._records.items())]
 
     def _take(self, key: str, claim: str | None, wanted: Callable[[Body], bool]) -> list[Record]:
         """Take from a note what bears on one claim, or with None, on any."""
@@ -104,7 +107,7 @@ class Gathering:
         for key in self._lineage.change_keys():
             if self._reader.nearby(key) is not None:
                 self._take(key, claim.name, carries)
-        excuses = of_kind([record for _, record in sorted(self._records.items())], Excuse)
+        excuses = of_kind(self._in_order(), Excuse)
         naming = [e for e in excuses if e.body.claim == claim.name and e.body.tests.size]
         for run, (skipped, vanished) in gaps.items():
             self.lacking[run] = skipped | vanished
@@ -117,7 +120,7 @@ class Gathering:
                 self._take(intents.key(blob), "review", lambda body: isinstance(body, Acceptance))
 
     def _judgments(self) -> tuple[tuple[IntentTerms, ...], tuple[Coverage, ...]]:
-        records = [record for _, record in sorted(self._records.items())]
+        records = self._in_order()
         bodies = [r.body for r in records if isinstance(r.body, Submission | Review)]
         if not bodies:
             return (), ()
