@@ -41,7 +41,7 @@ def _pre_push(ctx: Context, remote: str) -> int:
     moves = pushes.pushed(files.read("-", pushes.MAX_INPUT))
     if not moves or ctx.repo.flag(f"remote.{remote}.ranex") is False:
         return 0
-    push = enforcing.Outgoing(ctx, remote, moves, lambda error: output.complain(error, "warning"))
+    push = enforcing.Outgoing(ctx, remote, moves, output.warn)
     ruled = push.judge(_run_missing if ctx.repo.flag("ranex.run") else None)
     if push.exchange and push.exchange.restored:
         output.note(restored(push.exchange.restored, remote))
@@ -56,7 +56,7 @@ def _pre_receive(ctx: Context) -> int:
         try:
             enforcing.log(ctx, list(map(canonical.dumps, told)))
         except OSError as error:
-            output.complain(RanexError(f"the verdict was not logged: {error.strerror}"), "warning")
+            output.warn(RanexError(f"the verdict was not logged: {error.strerror}"))
     code = _conclude(ruled)
     if code == 3:
         output.note("then: git ranex sync  # the server sees only the records that were shared")

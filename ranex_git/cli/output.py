@@ -40,6 +40,10 @@ def complain(error: RanexError, level: str = "error") -> None:
     note(f"git ranex: {level}: {error.message}{fixes}")
 
 
+def warn(error: RanexError) -> None:
+    complain(error, "warning")
+
+
 def emit(data: object) -> None:
     sys.stdout.flush()
     sys.stdout.buffer.write(canonical.dumps(data) + b"\n")

@@ -42,10 +42,6 @@ class Arguments(NamedTuple):
     as_json: bool
 
 
-def _warn(error: RanexError) -> None:
-    output.complain(error, "warning")
-
-
 def _pull(ctx: Context, client: Client, given: Arguments, in_ci: bool) -> Pull:
     if given.pull:
         pull: Pull | None = pulls.numbered(client, given.pull)
@@ -96,7 +92,7 @@ def _report(verdict: Verdict, sent: list[Sent], given: Arguments) -> int:
             with open(given.summary, "a", encoding="utf-8", errors="backslashreplace") as file:
                 file.write(markdown.page(account(verdict), {}) + "\n")
         except OSError as error:
-            _warn(RanexError(f"cannot write {given.summary}: {error.strerror}"))
+            output.warn(RanexError(f"cannot write {given.summary}: {error.strerror}"))
     if given.as_json:
         requests = [{"method": "POST", **one._asdict()} for one in sent]
         told = sentences.with_reason(account(verdict))
@@ -115,7 +111,7 @@ def _withdraw(poster: Poster, names: list[str], caught: BaseException, dry: bool
     for line in _sent_lines(poster.sent, dry):
         output.note(line)
     if problems:
-        _warn(RanexError(f"an earlier success may still stand: {problems[-1].message}"))
+        output.warn(RanexError(f"an earlier success may still stand: {problems[-1].message}"))
 
 
 def _judge_and_post(repo: Repository, client: Client, pull: Pull, given: Arguments) -> int:
@@ -126,18 +122,18 @@ def _judge_and_post(repo: Repository, client: Client, pull: Pull, given: Argumen
         target = targets.fetched(repo, remote, pull.target)
         names = target.contexts
         proposal = targets.propose(target, remote, pull, given.base)
-        publishing.gather(proposal, client.forge, remote, pull, _warn)
+        publishing.gather(proposal, client.forge, remote, pull, output.warn)
         if given.run_to:
             return _rehearse(proposal, given.run_to)
         if given.sign_from or given.sign_job:
-            publishing.endorse(proposal, lambda: _results(client, given), given.key, _warn)
+            publishing.endorse(proposal, lambda: _results(client, given), given.key, output.warn)
         if given.dry_run:
             verdict = targets.judge(proposal)[-1]
         else:
-            verdict = publishing.settle(proposal, remote, _warn)
+            verdict = publishing.settle(proposal, remote, output.warn)
         if statuses.could_mislead(client.forge.kind, verdict, pull):
             message = "nothing was posted: GitLab would count this success for other targets too"
-            _warn(RanexError(message, "post it from the merge request's own pipeline"))
+            output.warn(RanexError(message, "post it from the merge request's own pipeline"))
             names = []
         for one in statuses.of_verdict(verdict, names, pull):
             poster.post(one)

@@ -106,7 +106,7 @@ def run(
         names, theirs = [name for name in names if name not in theirs], {}
     for name, by in theirs.items():
         message = f"{name} counts only when run by {some(sorted(by))}"
-        output.complain(RanexError(f"{message}, and this key is {principal}'s"), "warning")
+        output.warn(RanexError(f"{message}, and this key is {principal}'s"))
     stop_on_signals()
     with Watcher(verbose) as watcher:
         running.run(verdict, names, signer, options, watcher)

@@ -12,5 +12,5 @@ def signer(verdict: Verdict, key: str | None) -> Signer:
     if found.public not in verdict.terms.policy.keys:
         message = f"the key {sshsig.fingerprint(found.public)} is not in the policy in force"
         fix = "an owner enrols it with `git ranex key add`; until then its records do not count"
-        output.complain(RanexError(message, fix), "warning")
+        output.warn(RanexError(message, fix))
     return found

@@ -45,7 +45,7 @@ def _show(given: str | None, as_json: bool, made: bool = False) -> int:
     try:
         in_force = standing.policy(ctx) if ctx else None
     except RanexError as error:
-        output.complain(error, "warning")
+        output.warn(error)
     public, fingerprint = sshsig.public_line(signer.public), sshsig.fingerprint(signer.public)
     principal = in_force.keys.get(signer.public) if in_force else None
     me = Principal(standing.user_name(config), public, standing.email(config))

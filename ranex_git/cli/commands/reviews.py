@@ -106,7 +106,7 @@ def _hearing(choice: Choice, named: str | None, rejecting: bool = False) -> Hear
         raise RanexError(message, "name the change, as in origin/topic")
     if verdict.decision.holds("in_review", None) and not verdict.decision.holds("submitted", None):
         fix = "run `git ranex sync`, or have the author run `git ranex submit`"
-        output.complain(RanexError("no submission of this change is here yet", fix), "warning")
+        output.warn(RanexError("no submission of this change is here yet", fix))
     if rejecting and named is None and len(submitting.submitted_intents(verdict)) > 1:
         named = "none"  # a rejection holds under every intent
     if named in (None, "none"):

@@ -46,7 +46,7 @@ def installed_lines(done: installing.Installed) -> list[str]:
 
 def warn(done: installing.Installed) -> None:
     for error in done.warnings:
-        output.complain(error, "warning")
+        output.warn(error)
 
 
 @click.command()
