@@ -7,12 +7,10 @@ from ranex_git import canonical, files
 from ranex_git.cli import daily, output
 from ranex_git.errors import RanexError
 from ranex_git.gate import enforcing, pushes, recorded
-from ranex_git.gate.account import account
 from ranex_git.gate.context import Context
 from ranex_git.gate.filing import now
 from ranex_git.gate.pending import Options
 from ranex_git.gate.verdict import Verdict
-from ranex_git.render import sentences
 from ranex_git.text import plural
 
 NAMES = ("pre-push", "pre-merge-commit", "pre-commit", "pre-receive")
@@ -52,7 +50,7 @@ def _pre_receive(ctx: Context) -> int:
     ruled = enforcing.incoming(ctx, pushes.received(files.read("-", pushes.MAX_INPUT)))
     verdicts = [verdict for one in ruled for verdict in one.verdicts]
     if verdicts:
-        told = ({**sentences.with_reason(account(v)), "time": now()} for v in verdicts)
+        told = ({**output.as_data(v), "time": now()} for v in verdicts)
         try:
             enforcing.log(ctx, list(map(canonical.dumps, told)))
         except OSError as error:

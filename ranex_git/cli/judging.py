@@ -9,15 +9,14 @@ import click
 from ranex_git.cli import output, progress, signing
 from ranex_git.errors import RanexError
 from ranex_git.gate import judges
-from ranex_git.gate.account import account
 from ranex_git.gate.context import Context
 from ranex_git.gate.reviewing import Answer, Hearing, Packet, read_answer
-from ranex_git.render import sentences, text
+from ranex_git.render import text
 from ranex_git.text import printable
 
 
 def packet(hearing: Hearing) -> Packet:
-    return hearing.packet(sentences.with_reason(account(hearing.verdict)))
+    return hearing.packet(output.as_data(hearing.verdict))
 
 
 def judge_key(ctx: Context, command: str) -> str | None:

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from ranex_git import canonical
 from ranex_git.errors import RanexError
-from ranex_git.gate.account import account
+from ranex_git.gate.account import Account, account
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.evaluate import Outcome
 from ranex_git.render import sentences, text
@@ -49,10 +49,15 @@ def emit(data: object) -> None:
     sys.stdout.buffer.write(canonical.dumps(data) + b"\n")
 
 
+def as_data(verdict: Verdict) -> Account:
+    """The verdict as `--json` prints it."""
+    return sentences.with_reason(account(verdict))
+
+
 def report(verdict: Verdict, as_json: bool = False, stream: TextIO | None = None) -> int:
     """Print a verdict, and return its exit code."""
     if as_json:
-        emit(sentences.with_reason(account(verdict)))
+        emit(as_data(verdict))
     else:
         say(text.verdict(account(verdict, proof=False), style(stream)), stream)
     return EXIT[verdict.outcome]

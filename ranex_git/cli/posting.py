@@ -19,7 +19,6 @@ from ranex_git.gate.question import Ungated
 from ranex_git.gate.selecting import full_ref
 from ranex_git.gate.verdict import Verdict
 from ranex_git.records import signer
-from ranex_git.render import sentences
 from ranex_git.store.repository import Repository
 from ranex_git.text import printable
 
@@ -95,7 +94,7 @@ def _report(verdict: Verdict, sent: list[Sent], given: Arguments) -> int:
             output.warn(RanexError(f"cannot write {given.summary}: {error.strerror}"))
     if given.as_json:
         requests = [{"method": "POST", **one._asdict()} for one in sent]
-        told = sentences.with_reason(account(verdict))
+        told = output.as_data(verdict)
         output.emit({"verdict": told, "requests": requests, "posted": not given.dry_run})
     else:
         output.report(verdict)
