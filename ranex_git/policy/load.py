@@ -38,6 +38,11 @@ def build(data: Data) -> Policy:
     )
 
 
+def read(content: bytes, name: str, branch: str | None) -> Policy:
+    """Both steps at once."""
+    return build(parse(content, name, branch))
+
+
 def _blob(key: str) -> bytes:
     return binascii.a2b_base64(key.split()[1])
 

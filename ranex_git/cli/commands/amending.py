@@ -123,7 +123,7 @@ def add(
     path, branch = standing.working_file(repo), standing.branch(repo)
     before, lines = standing.read_policy(str(path)), enrolling.public_lines(" ".join(source))
     after = enrolling.enrol(before, branch, name, lines, emails, roles)
-    old = load.build(load.parse(before, PATH, branch))
+    old = load.read(before, PATH, branch)
     steps = []
     if after != before:
         draft = path.with_name(f".policy.{os.getpid()}")
@@ -136,7 +136,7 @@ def add(
         steps = starting.amendment_steps(repo, old, f"Enrol {name}")
     what = f"{'updated' if name in old.principals else 'added'} {name} in {PATH}"
     said = [what if steps else f"{PATH} already has that"]
-    new = load.build(load.parse(after, PATH, branch))
+    new = load.read(after, PATH, branch)
     said += [f"{name} is an owner, and this key has an owner's rights"] * (name in new.owners)
     if name not in new.emails.values():
         said.append(f"with no --email, {name} is not known as the author of their commits")
@@ -169,7 +169,7 @@ def check(file: str | None, as_json: bool) -> int:
     ctx = _context() if file else Context()
     path = file or str(standing.working_file(Context().repo))
     branch = standing.branch(ctx.repo) if ctx else None
-    found = load.build(load.parse(standing.read_policy(path), file or PATH, branch))
+    found = load.read(standing.read_policy(path), file or PATH, branch)
     gates = [gate.name for gate in found.gates]
     parts = {"principal": list(found.principals), "claim": list(found.claims), "gate": gates}
     counts = ", ".join(plural(len(names), noun) for noun, names in parts.items())
