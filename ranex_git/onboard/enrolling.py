@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -144,3 +146,14 @@ def enrol(
             return text.encode(encoding)
     steps = (f"add to {'.'.join(at)}: {json.dumps(entry)[1:-1]}" for at, entry in additions)
     raise RanexError(f"the layout of {PATH} cannot be edited safely", "\n".join(steps))
+
+
+def save(path: Path, content: bytes) -> None:
+    """Replace the policy file in one step, and keep its mode."""
+    draft = path.with_name(f".policy.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 import sys
 
 import click
@@ -126,13 +125,7 @@ def add(
     old = load.read(before, PATH, branch)
     steps = []
     if after != before:
-        draft = path.with_name(f".policy.{os.getpid()}")
-        try:
-            draft.write_bytes(after)
-            shutil.copymode(path, draft)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        enrolling.save(path, after)
         steps = starting.amendment_steps(repo, old, f"Enrol {name}")
     what = f"{'updated' if name in old.principals else 'added'} {name} in {PATH}"
     said = [what if steps else f"{PATH} already has that"]
