@@ -45,7 +45,7 @@ def root(forge: Forge) -> str:
     return f"{forge.api}/repos/{forge.repo}"
 
 
-def patience(config: Mapping[str, str], default: int = PATIENCE) -> int:
+def _patience(config: Mapping[str, str], default: int) -> int:
     seconds = config.get("ranex.forgetimeout", str(default))
     if not seconds.isdecimal() or len(seconds) > 5 or not int(seconds):
         raise RanexError(f"ranex.forgeTimeout is {seconds}, which is not a number of seconds")
@@ -147,4 +147,4 @@ class Client:
 
 
 def connect(forge: Forge, config: Mapping[str, str], seconds: int = PATIENCE) -> Client:
-    return Client(forge, location.token(forge), patience(config, seconds))
+    return Client(forge, location.token(forge), _patience(config, seconds))

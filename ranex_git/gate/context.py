@@ -17,8 +17,8 @@ class InvalidPolicy(RanexError):
 
 
 class Context:
-    def __init__(self, repo: Repository | None = None) -> None:
-        self.repo = repo or Repository()
+    def __init__(self) -> None:
+        self.repo = Repository()
         self.objects = self.repo.objects
         self.history = History(self.repo)
         self._policies: dict[tuple[str, str | None], Policy] = {}

@@ -16,10 +16,10 @@ _SHOWN = 1 << 14  # bytes of an answer that is refused
 class Judge(NamedTuple):
     command: str  # for `sh -c`
     signer: Signs
-    env: tuple[str, ...] = ()
-    timeout: float = 1800
-    context: str | None = None
-    replace: bool = False
+    env: tuple[str, ...]
+    timeout: float
+    context: str | None
+    replace: bool
 
 
 def consult(hearing: Hearing, packet: Packet, judge: Judge, output: Callable[[bytes], None]) -> str:

@@ -41,9 +41,9 @@ def attached(body: Body) -> list[str]:
     return [blob for blob in blobs if blob]
 
 
-def attachment(objects: Objects, blob: str, limit: int = MAX_BYTES) -> bytes:
+def attachment(objects: Objects, blob: str) -> bytes:
     try:
-        return objects.read(blob, "blob", limit, f"the attachment {blob}")
+        return objects.read(blob, "blob", MAX_BYTES, f"the attachment {blob}")
     except TooLarge:
         raise
     except RanexError as error:
