@@ -17,7 +17,7 @@ from ranex_git.kernel.records import Excuse, Grade, Review
 from ranex_git.text import decode, some
 
 MAX_DIFF = 4 << 20
-MAX_ANSWER = 4 << 20
+MAX_ANSWER = documents.MAX_BYTES["answer"]
 _LISTED_PATHS = 100
 _FENCED = re.compile(rb"\s*+```(?:json|yaml)?[ \t]*(\r?\n.*)\n```\s*", re.DOTALL)
 _INSTRUCTIONS = (

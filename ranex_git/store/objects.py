@@ -17,7 +17,7 @@ MAX_OBJECT_BYTES = 64 << 20
 
 _ENTRY = re.compile(rb"([0-7]+) ([^\0/]+)\0(.{20})", re.DOTALL)
 _COMMIT = re.compile(rb"tree ([0-9a-f]{40})\n((?:parent [0-9a-f]{40}\n)*+)(?!parent )")
-_USUAL = frozenset((FOLDER_MODE, b"100644", b"100755"))
+_USUAL = frozenset((FOLDER_MODE, *FILE_MODES))
 _PIPELINE_BYTES = 4096  # the least that a pipe holds, so writing a batch never blocks
 REPAIR = "run `git fsck`, then fetch the object again from a remote"
 
