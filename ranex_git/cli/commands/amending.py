@@ -159,8 +159,11 @@ def check(file: str | None, as_json: bool) -> int:
       git ranex policy check
       git show origin/main:.ranex/policy.yaml | git ranex policy check -
     """
-    ctx = _context() if file else Context()
-    path = file or str(standing.working_file(Context().repo))
+    if file:
+        ctx, path = _context(), file
+    else:
+        ctx = Context()
+        path = str(standing.working_file(ctx.repo))
     branch = standing.branch(ctx.repo) if ctx else None
     found = load.read(standing.read_policy(path), file or PATH, branch)
     gates = [gate.name for gate in found.gates]
