@@ -91,8 +91,9 @@ def new(path: str | None, as_json: bool) -> int:
       git ranex key new ~/.ssh/ranex-ci
     """
     path = os.path.abspath(os.path.expanduser(path or keys.default_path()))
-    for taken in filter(os.path.lexists, (path, path + ".pub")):
-        raise RanexError(f"{taken} already exists", "name another path: git ranex key new PATH")
+    for file in (path, path + ".pub"):
+        if os.path.lexists(file):
+            raise RanexError(f"{file} already exists", "name another path: git ranex key new PATH")
     generate(path)
     return _show(path, as_json, made=True)
 
@@ -130,7 +131,8 @@ def add(
     what = f"{'updated' if name in old.principals else 'added'} {name} in {PATH}"
     said = [what if steps else f"{PATH} already has that"]
     new = load.read(after, PATH, branch)
-    said += [f"{name} is an owner, and this key has an owner's rights"] * (name in new.owners)
+    if name in new.owners:
+        said.append(f"{name} is an owner, and this key has an owner's rights")
     if name not in new.emails.values():
         said.append(f"with no --email, {name} is not known as the author of their commits")
     said += [f"next: {shlex.join(argv)}" for argv in steps]

@@ -109,9 +109,11 @@ def _hearing(choice: Choice, named: str | None, rejecting: bool = False) -> Hear
         output.warn(RanexError("no submission of this change is here yet", fix))
     if rejecting and named is None and len(submitting.submitted_intents(verdict)) > 1:
         named = "none"  # a rejection holds under every intent
-    if named in (None, "none"):
-        return Hearing(verdict, named and "")
-    return Hearing(verdict, object_id("blob", submitting.read_intent(verdict.ctx, str(named))))
+    if named is None:
+        return Hearing(verdict)
+    if named == "none":
+        return Hearing(verdict, "")
+    return Hearing(verdict, object_id("blob", submitting.read_intent(verdict.ctx, named)))
 
 
 def _conclude(hearing: Hearing, review: str, as_json: bool) -> int:

@@ -30,18 +30,19 @@ def installed_data(done: installing.Installed) -> dict[str, object]:
 
 
 def installed_lines(done: installing.Installed) -> list[str]:
-    lines = [f"hooks   {', '.join(done.hooks)}; policy from {done.branch}"] * bool(done.hooks)
+    lines = []
+    if done.hooks:
+        lines.append(f"hooks   {', '.join(done.hooks)}; policy from {done.branch}")
     lines += [f"        {note}" for note in done.notes]
-    lines += [f"notes   received {plural(done.received, 'note')}"] * bool(done.received)
-    if done.additions:
-        lines.append(f"Not gated yet: {managers.describe(done.place)}, so none was edited.")
+    if done.received:
+        lines.append(f"notes   received {plural(done.received, 'note')}")
+    if not done.additions:
+        return lines
+    lines.append(f"Not gated yet: {managers.describe(done.place)}, so none was edited.")
     for one in done.additions:
-        lines += [
-            "",
-            f"{one.file}: {one.how}" + ":" * bool(one.lines),
-            *(f"  {line}" for line in one.lines),
-        ]
-    return lines + ["", "Then check it with `git ranex doctor`."] * bool(done.additions)
+        lines += ["", f"{one.file}: {one.how}" + (":" if one.lines else "")]
+        lines += [f"  {line}" for line in one.lines]
+    return [*lines, "", "Then check it with `git ranex doctor`."]
 
 
 def warn(done: installing.Installed) -> None:

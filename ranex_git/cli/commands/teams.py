@@ -49,9 +49,9 @@ def sync(remote: str | None, fetch_only: bool, as_json: bool) -> int:
         return 0
     sent = "sent ours" if exchange.sent else "sent nothing"
     lines = [f"{name}: received {plural(exchange.received, 'note')}, {sent}"]
-    output.say(
-        map(printable, lines + [hooks.restored(restored, name, not fetch_only)] * bool(restored))
-    )
+    if restored:
+        lines.append(hooks.restored(restored, name, not fetch_only))
+    output.say(map(printable, lines))
     return 0
 
 
