@@ -11,9 +11,11 @@ from ranex_git.gate.context import Context
 from ranex_git.gate.filing import now
 from ranex_git.gate.pending import Options
 from ranex_git.gate.verdict import Verdict
+from ranex_git.kernel.evaluate import Outcome
 from ranex_git.text import plural
 
 NAMES = ("pre-push", "pre-merge-commit", "pre-commit", "pre-receive")
+_WORST_FIRST = (output.NO_VERDICT, output.EXIT[Outcome.FAIL], output.EXIT[Outcome.NOT_PROVEN])
 
 
 def _conclude(ruled: Sequence[pushes.Ruled]) -> int:
@@ -23,7 +25,7 @@ def _conclude(ruled: Sequence[pushes.Ruled]) -> int:
             output.complain(RanexError(f"{one.move.ref}: {one.error.message}", one.error.fix))
             codes.add(output.NO_VERDICT)
         codes.update(output.report(verdict, stream=sys.stderr) for verdict in one.verdicts)
-    return next((code for code in (2, 1, 3) if code in codes), 0)
+    return next((code for code in _WORST_FIRST if code in codes), 0)
 
 
 def _run_missing(verdict: Verdict) -> None:
@@ -56,7 +58,7 @@ def _pre_receive(ctx: Context) -> int:
         except OSError as error:
             output.warn(RanexError(f"the verdict was not logged: {error.strerror}"))
     code = _conclude(ruled)
-    if code == 3:
+    if code == output.EXIT[Outcome.NOT_PROVEN]:
         output.note("then: git ranex sync  # the server sees only the records that were shared")
     return code
 
