@@ -33,10 +33,10 @@ def _squashed(ctx: Context, old: str, head: str) -> tuple[str, dict[str, str]]:
     )
     trailers = "".join(f"Co-authored-by: {name} <{email}>\n" for name, email in people[1:])
     message = f"{bodies.strip() or 'Squash'}\n\n{trailers}".strip() + "\n"
-    values = (*people[0], commits[0].date) if commits else ()
-    return message, dict(
-        zip(("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"), values, strict=False)
-    )
+    if not commits:
+        return message, {}
+    (name, email), date = people[0], commits[0].date
+    return message, {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": email, "GIT_AUTHOR_DATE": date}
 
 
 def propose(ctx: Context, branch: str, target: str | None, squash: bool) -> Proposal:

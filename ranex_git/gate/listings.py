@@ -24,7 +24,7 @@ def summary(names: Collection[str]) -> Listing:
 def attach(names: Collection[str], attachments: list[bytes], sampled: bool = True) -> Listing:
     """A listing for a record. What does not fit in it is added to `attachments`."""
     ordered = sorted(set(map(printable, names)))
-    sample = ordered[: SAMPLE * sampled]
+    sample = ordered[:SAMPLE] if sampled else []
     while len(ascii(sample)) > SAMPLE_CHARACTERS:
         sample.pop()
     if len(sample) == len(ordered):

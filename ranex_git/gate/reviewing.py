@@ -85,10 +85,11 @@ class Hearing:
     def _earlier_rejection(self) -> dict[str, object] | None:
         """What a reviewer held against the previous tree, so the judge can see it was mended."""
         earlier = [one.record for one in self.verdict.evaluation.evidence.earlier]
-        for review in (r for r in of_kind(earlier, Review) if r.body.objects):
-            failed = {g.criterion: g.comment for g in review.body.grades if g.result == "FAIL"}
-            return {"signer": review.signer, "comment": review.body.comment, "failed": failed}
-        return None
+        review = next((r for r in of_kind(earlier, Review) if r.body.objects), None)
+        if review is None:
+            return None
+        failed = {g.criterion: g.comment for g in review.body.grades if g.result == "FAIL"}
+        return {"signer": review.signer, "comment": review.body.comment, "failed": failed}
 
     def _pinned(self) -> tuple[str, ...]:
         subject = self.verdict.question.portable_selector

@@ -83,9 +83,9 @@ def prune(repo: Repository, among: Sequence[Page], thorough: bool = False) -> in
     groups: dict[str, list[Page]] = {}
     for page in among:
         groups.setdefault(page.worktree if page.worktree in live else "", []).append(page)
-    old = [
-        p for owner, group in groups.items() for p in group[KEPT * bool(owner or not thorough) :]
-    ]
+    old: list[Page] = []
+    for owner, group in groups.items():
+        old += group if thorough and not owner else group[KEPT:]
     if not old or (len(old) < _SLACK and not thorough):
         return 0
     script = "".join(f"delete {page.ref} {page.commit}\n" for page in old).encode()

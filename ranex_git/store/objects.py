@@ -178,6 +178,8 @@ class Objects:
     def find(self, tree: str, path: str) -> str | None:
         """The id at a plain path. Git is asked first: it is quicker in a huge folder."""
         if (tree, path) not in self._found:
-            oid = self.resolve(f"{tree}:{path}") or (self.entry(tree, path) or (b"", None))[1]
+            oid = self.resolve(f"{tree}:{path}")
+            if oid is None and (entry := self.entry(tree, path)):
+                oid = entry[1]
             self._found[tree, path] = oid
         return self._found[tree, path]
