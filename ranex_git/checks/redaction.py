@@ -53,7 +53,9 @@ class Redactor:
     def data(self, data: bytes) -> bytes:
         for secret, mask in self._bytes:
             data = data.replace(secret, mask)
-        for secret, mask in self._bytes if self._bytes and b"..." in data else ():
+        if not self._bytes or b"..." not in data:
+            return data
+        for secret, mask in self._bytes:
             data = _mask_cut_short(data, secret, mask)
             if secret[-_FRAGMENT:] in data:  # or to `...` and its end
                 data = _mask_cut_short(data[::-1], secret[::-1], mask[::-1])[::-1]

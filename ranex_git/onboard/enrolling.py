@@ -115,7 +115,10 @@ def _applied(data: load.Data, additions: Sequence[Addition]) -> load.Data:
         target: Any = result
         for part in where:
             target = target[part]
-        (target.extend if isinstance(target, list) else target.update)(entry)
+        if isinstance(target, list):
+            target.extend(entry)
+        else:
+            target.update(entry)
     return result
 
 

@@ -57,10 +57,9 @@ def policy(
     lines += ["", "# Each runs in a private checkout of the commit, with a clean environment."]
     lines.append("claims:")
     for name, definition, reason in claims:
-        comment = [reason] + ["It failed its trial: add it to `require` once it passes."] * (
-            name not in required
-        )
-        lines += [f"  # {printable(line)}" for line in comment]
+        lines.append(f"  # {printable(reason)}")
+        if name not in required:
+            lines.append("  # It failed its trial: add it to `require` once it passes.")
         lines += [_heading(name), *_fields(definition, 2)]
     lines += ["", "gates:", "  main:", *_fields({"refs": [branch], "require": [*required]}, 2)]
     if any(person.name == JUDGE for person in people):

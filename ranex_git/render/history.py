@@ -130,13 +130,12 @@ def _commit(listed: Listed) -> CommitData:
 def _landing(landing: Landing) -> LandingData:
     verdict = landing.replay.verdict
     basis = verdict.terms.requirements.basis.value if verdict else None
+    records = verdict.evaluation.evidence.records if verdict else ()
     return {
         **_commit(landing.tip),
         "commits": len(landing.spans),
         "replay": replay_data(landing.replay),
-        "signers": sorted({r.signer for r in verdict.evaluation.evidence.records})
-        if verdict
-        else [],
+        "signers": sorted({record.signer for record in records}),
         "judged": verdict is not None and verdict.decision.judged,
         "recovery": basis == "recovery",
         "basis": basis,

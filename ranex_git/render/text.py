@@ -119,5 +119,7 @@ def verdict(told: Account, style: Style) -> list[str]:
 def log_tail(log: bytes, most: int | None = None) -> list[str]:
     """A check's output as safe lines: colours are dropped, and other controls are escaped."""
     text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", decode(log if most is None else log[-1 << 16 :]))
+    if not text.strip():
+        return []
     lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.rstrip().split("\n")]
-    return [printable(line, keep="\t") for line in lines[-(most or 0) :]] if text.strip() else []
+    return [printable(line, keep="\t") for line in (lines[-most:] if most else lines)]
