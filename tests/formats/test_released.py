@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.teams import all_lines, audit
+from support.sharing import all_lines, audit
 from support.world import Clone
 
 BUNDLES = sorted(Path(__file__).parent.glob("*.bundle"))

@@ -5,7 +5,7 @@ import os
 
 import yaml
 
-from support.team import answer, causes, detail, review, saved, submit_intent, team, told
+from support.reviewing import answer, causes, detail, review, saved, submit_intent, team, told
 
 
 def test_whatever_an_answer_leaves_open_is_named(world):

@@ -1,6 +1,6 @@
 """What a judgment is tied to: tree or change, base, target and intent."""
 
-from support.team import (
+from support.reviewing import (
     INTENT,
     advance_main,
     answer,

@@ -10,7 +10,7 @@ import pytest
 from ranex_git.checks import sandbox
 
 from support.programs import unavailable
-from support.team import APPROVING, answer, causes, program, saved, submit_intent, team, told
+from support.reviewing import APPROVING, answer, causes, program, saved, submit_intent, team, told
 
 APPROVE = f"echo '{APPROVING}'"
 REJECT = """echo '{"result": "FAIL", "checked": []}'"""

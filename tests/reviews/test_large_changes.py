@@ -2,7 +2,7 @@
 
 import json
 
-from support.team import answer, detail, review, submit_intent, team
+from support.reviewing import answer, detail, review, submit_intent, team
 
 REVIEWERS = ["bob", "eve", "ada", "ci", "sam"]
 

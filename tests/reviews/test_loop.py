@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from support.team import (
+from support.reviewing import (
     INTENT,
     answer,
     causes,

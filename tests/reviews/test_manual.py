@@ -4,7 +4,7 @@ import os
 
 from support.manual import examples
 from support.programs import need
-from support.team import answer, saved
+from support.reviewing import answer, saved
 
 
 def test_the_examples_land_a_judged_change(world):

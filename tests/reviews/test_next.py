@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.team import (
+from support.reviewing import (
     INTENT,
     advance_main,
     causes,

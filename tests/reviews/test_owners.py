@@ -2,7 +2,7 @@
 
 import json
 
-from support.team import causes, detail, policy, team, told
+from support.reviewing import causes, detail, policy, team, told
 
 POLICY = ".ranex/policy.yaml"
 

@@ -6,7 +6,7 @@ import jsonschema
 
 from ranex_git import resources
 
-from support.team import INTENT, answer, review, submit_intent, team, told
+from support.reviewing import INTENT, answer, review, submit_intent, team, told
 
 
 def packet(work, *args):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.team import causes, detail, policy, team, told
+from support.reviewing import causes, detail, policy, team, told
 
 
 def refused(verdict):

@@ -6,7 +6,7 @@ import select
 import shlex
 import subprocess
 
-from support.team import causes, detail, submit_intent, team
+from support.reviewing import causes, detail, submit_intent, team
 
 
 def converse(work, *exchanges, key="bob"):

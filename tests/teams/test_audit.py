@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from support.teams import audit, branch, land
+from support.sharing import audit, branch, land
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 from support.programs import use_newest_git
-from support.teams import land
+from support.sharing import land
 
 
 @pytest.fixture

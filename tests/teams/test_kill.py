@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from support.teams import all_lines, start
+from support.sharing import all_lines, start
 
 
 def family(pid):

@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from support.teams import all_succeed, audit, branch, start
+from support.sharing import all_succeed, audit, branch, start
 from support.world import Clone
 
 NOT_BOTH = {"tests": {"run": "! test -f left -a -f right"}}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.teams import EVIDENCE
+from support.sharing import EVIDENCE
 
 REVIEW = {"review": {"by": ["judge"]}, "protect": {"ci": ["owners"]}}
 PROTECT = {"protect": {"ci": ["owners"]}}

@@ -6,7 +6,7 @@ from ranex_git.kernel.records import Run
 from ranex_git.records.signer import Signer
 from ranex_git.store import journal
 
-from support.teams import all_lines
+from support.sharing import all_lines
 from support.world import Clone
 
 

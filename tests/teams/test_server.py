@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support.teams import EVIDENCE, all_lines, branch, land
+from support.sharing import EVIDENCE, all_lines, branch, land
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from support.teams import EVIDENCE, all_lines, all_succeed, land, start
+from support.sharing import EVIDENCE, all_lines, all_succeed, land, start
 
 RECORD_AND_SYNC = """
 import sys

@@ -1,4 +1,4 @@
-"""Steps that the tests of teams share."""
+"""Steps for the tests in which clones land changes and share their records."""
 
 import json
 import subprocess
