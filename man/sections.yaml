@@ -4,15 +4,15 @@ Git config:
   ranex.key: The SSH key that signs. `--key` and `RANEX_KEY` outrank it. Without it, git's SSH `user.signingkey`, else the key that `init` made.
   ranex.run: If true, the hooks run missing checks. `install --run` sets it.
   ranex.hooks: Marks this repository as gated, for hooks that several repositories share.
-  ranex.recover: The blob id of one policy, which the enforcing repository then admits as an amendment. It is for a lost owner key or an invalid policy, and `audit` shows its use.
-  ranex.judge: The command that `review` asks when there is no terminal.
+  ranex.recover: The blob id of one policy, which the enforcing repository then admits without an owner's signature. It is for a lost owner key or an invalid policy, and `audit` shows its use.
+  ranex.judge: The judge program that `merge` asks, and that `review` asks with `--json` or without a terminal.
   ranex.judgeKey: The key that signs that command's judgments.
   ranex.judgeEnv: The variables passed to a judge program, separated by commas or spaces.
   ranex.judgeTimeout: The seconds that a judge program gets. The default is 1800.
   ranex.forge: The default for `status --forge`.
   ranex.apiUrl: The default for `status --api-url`.
   ranex.repo: The default for `status --repo`.
-  ranex.forgeTimeout: The seconds to wait for a forge.
+  ranex.forgeTimeout: The seconds for one call to a forge, with its retries. The default is 150, and 10 for `doctor`.
   ranex.plainHttp: If true, a token may go to a forge over unencrypted HTTP.
   remote.NAME.ranex: If true, a push shares records with this remote, as it does with `origin`. If false, pushes to it are not gated and share nothing.
 Environment:
