@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 
 import pytest
@@ -8,6 +9,9 @@ from support.world import World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A suite that is started in the background has these ignored, and so would the commands it signals.
+for number in signal.SIGINT, signal.SIGHUP:
+    signal.signal(number, signal.default_int_handler)
 
 _DROPPED = ("GIT_", "RANEX_", "XDG_", "SSH_", "GITHUB_", "GITLAB_", "GITEA_", "GH_", "CI_")
 

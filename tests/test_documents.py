@@ -162,3 +162,9 @@ def test_any_comment_survives_both_syntaxes(comment):
     for text in (json.dumps(answer), json.dumps(answer, ensure_ascii=False)):
         assert load(text) == answer
     assert load(yaml.safe_dump(answer, default_style='"')) == answer
+
+
+def test_a_no_break_space_is_named_though_the_parser_stumbles_later():
+    content = "# A policy\nversion:\xa01\n\n# Who signs\n\nprincipals: {}\n".encode()
+    with pytest.raises(RanexError, match=r"policy:2: .*no-break space"):
+        documents.load(content, "policy", "policy")

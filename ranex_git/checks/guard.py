@@ -15,12 +15,30 @@ _FIX = (
 )
 # A launcher puts the tripwire back, for the likes of `PYTHONPATH=. pytest` in a Makefile.
 _LAUNCHER = """#!/bin/sh
-case "$1 $2" in -[IE]" -m"|-[IE]m" "*|-[IE]" "*.py) case " $* " in
-  *" venv "*|*" pip "*|*" ensurepip "*) ;; *) {isolated};;
-esac;; esac
+{prelude}
 export PYTHONPATH={folder}${{PYTHONPATH:+":$PYTHONPATH"}}
 exec {program} "$@"
 """
+# Python's -I and -E would ignore it, so they are swapped for -B and an environment to match.
+_UNISOLATE = """state=options
+for word; do
+  shift
+  case $state:$word in
+  options:-[WX]) state=value ;;
+  value:*) state=options ;;
+  options:--* | options:-[WX]*) ;;
+  options:-?*)
+    flags=${word%%[cmWX]*}
+    [ "$flags" = "$word" ] || state=done
+    case $flags in *I*) export PYTHONNOUSERSITE=1 PYTHONSAFEPATH=1 ;; esac
+    case $flags in *[IE]*)
+      unset PYTHONPATH PYTHONHOME
+      word=$(printf %s "$flags" | tr IE BB)${word#"$flags"} ;;
+    esac ;;
+  *) state=done ;;
+  esac
+  set -- "$@" "$word"
+done"""
 _ISOLATED = r"python[\d.]*['\"]?\s+(-\w+\s+)*?-[A-Za-z]*[IE]\b"
 
 
@@ -77,12 +95,12 @@ class Guard:
         from shlex import quote
 
         for entry in files.entries(programs):
-            alarm = f"printf %s {quote(entry.path)} >{quote(self._alarm)}; exit 126"
             if entry.is_symlink() and files.leads_into(entry.path, self._worktrees):
+                alarm = f"printf %s {quote(entry.path)} >{quote(self._alarm)}; exit 126"
                 script = f"#!/bin/sh\n{alarm}\n"
             elif _is_python(entry):
                 script = _LAUNCHER.format(
-                    isolated=alarm if entry.name.startswith(("python", "pypy")) else ":",
+                    prelude=_UNISOLATE if entry.name.startswith(("python", "pypy")) else "",
                     folder=quote(self._folder),
                     program=quote(entry.path),
                 )

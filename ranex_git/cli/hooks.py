@@ -12,6 +12,7 @@ from ranex_git.gate.filing import now
 from ranex_git.gate.pending import Options
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.evaluate import Outcome
+from ranex_git.store import server_log
 from ranex_git.text import plural
 
 NAMES = ("pre-push", "pre-merge-commit", "pre-commit", "pre-receive")
@@ -50,11 +51,11 @@ def _pre_push(ctx: Context, remote: str) -> int:
 
 def _pre_receive(ctx: Context) -> int:
     ruled = enforcing.incoming(ctx, pushes.received(files.read("-", pushes.MAX_INPUT)))
-    verdicts = [verdict for one in ruled for verdict in one.verdicts]
+    verdicts = pushes.verdicts(ruled)
     if verdicts:
         told = ({**output.as_data(v), "time": now()} for v in verdicts)
         try:
-            enforcing.log(ctx, list(map(canonical.dumps, told)))
+            server_log.append(ctx.repo, list(map(canonical.dumps, told)))
         except OSError as error:
             output.warn(RanexError(f"the verdict was not logged: {error.strerror}"))
     code = _conclude(ruled)

@@ -21,9 +21,10 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _QUOTE = "put the value in quotes"
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} deep", "flatten it"
 _CURLY = "\u2018\u2019\u201c\u201d\u201e"
+_NO_BREAK = "has a no-break space", "replace it with a plain space"
 _HABITS = (
     (r"^ *\t", "is indented with a tab, which YAML forbids", "indent with spaces"),
-    (r"^ *\xa0|[:-]\xa0", "has a no-break space", "replace it with a plain space"),
+    (r"^ *\xa0|[:-]\xa0", *_NO_BREAK),
     (r"^```", "has a Markdown code fence", "keep only what is inside the fence"),
     (r"^ *(//|/\*)", "has a comment that neither JSON nor YAML allows", "remove the comment"),
     (r"^ *\w+:[^\s:]++\Z", "has no space after its key", "write `key: value`"),
@@ -143,6 +144,9 @@ def _habit(text: str, line: int) -> Fault | None:
         for pattern, message, fix in _HABITS:
             if re.search(pattern, content):
                 return Fault(number, message, fix)
+    # This one joins a key to its value, and the parser may stumble only much later.
+    if found := re.search(r"(?m)^ *[\w-]+:\xa0", "\n".join(text.split("\n", line)[:line])):
+        return Fault(text.count("\n", 0, found.start()) + 1, *_NO_BREAK)
     return None
 
 

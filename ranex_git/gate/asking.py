@@ -80,7 +80,8 @@ def _placed(ctx: Context, question: Question, main: str, tip: str | None) -> Que
     if question.target == question.branch:
         base = commit if on_line else history.merge_base(main, commit)
         return _on(ctx, question, base)._replace(landed=on_line)
-    fork = commit if on_line else None if tip else history.merge_base(main, commit)
+    # A ref that exists is its own base. Only a new one, or a move along main, starts from main.
+    fork = history.merge_base(main, commit) if on_line or tip is None else None
     inheritance = _Inheritance(ctx, question, main)
     inherited = fork and inheritance.nearest(fork)
     # `git pull` moves landings to a second parent, where only their review tells them apart.
@@ -94,7 +95,17 @@ def ask(ctx: Context, side: Side, commit: str, target: str) -> Question:
     blob, basis, source = gated(ctx, side, commit, target)
     tree = ctx.objects.commit(commit).tree
     question = Question(
-        commit, tree, None, EMPTY_TREE, target, side.branch, blob, basis, False, None, source
+        commit=commit,
+        tree=tree,
+        base=None,
+        base_tree=EMPTY_TREE,
+        target=target,
+        branch=side.branch,
+        policy=blob,
+        basis=basis,
+        landed=False,
+        update=None,
+        source=source,
     )
     main, tip = side.tip(side.branch), side.tip(target)
     if main:

@@ -1,8 +1,6 @@
 """What each hook judges."""
 
-import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from ranex_git.errors import RanexError
 from ranex_git.gate import pushes, recorded, selecting, sides
@@ -12,7 +10,6 @@ from ranex_git.gate.question import Ungated
 from ranex_git.gate.verdict import Verdict
 from ranex_git.store import merging, notes, transport
 
-MAX_LOG = 32 << 20
 _NAMED_REFS = 100
 
 
@@ -55,21 +52,21 @@ class Outgoing:
     def judge(self, run_missing: Callable[[Verdict], None] | None) -> list[Ruled]:
         ctx = self._ctx
         if shares_with(ctx, self._remote):
-            pushes.check_first_push(ctx, self._side, self._moves)
+            pushes.check_first_push(self._side, self._moves)
         ruled = self._rule()
         if not all(one.allowed for one in ruled):
             ruled = self._again(ruled, transport.Exchange.fetch)
-        if run_missing and (blocked := [v for r in ruled for v in r.verdicts if not v.passed]):
+        if run_missing and (blocked := [v for v in pushes.verdicts(ruled) if not v.passed]):
             for verdict in blocked:
                 run_missing(verdict)
             ruled = self._rule()
-        recorded.record(ctx, (verdict for one in ruled for verdict in one.verdicts))
+        recorded.record(ctx, pushes.verdicts(ruled))
         if self.exchange and self.exchange.offer().code:
             # The remote has records that we had not seen, and one of them may be a failure.
             ruled = self._again(ruled, transport.Exchange.fetch)
-            recorded.record(ctx, (verdict for one in ruled for verdict in one.verdicts))
+            recorded.record(ctx, pushes.verdicts(ruled))
             ruled = self._again(ruled, transport.Exchange.sync)
-        for verdict in (v for one in ruled for v in one.verdicts if not v.passed):
+        for verdict in (v for v in pushes.verdicts(ruled) if not v.passed):
             verdict.question = selecting.with_selector(ctx, verdict.question)
         return ruled
 
@@ -93,34 +90,13 @@ def incoming(ctx: Context, moves: Sequence[Move]) -> list[Ruled]:
         raise RanexError(f"{moved[0]} moved during this push", "fetch, and push again")
     ctx.arriving = {move.ref: move.new for move in moves if move.ref in notes.SHARED and move.new}
     side = sides.own(ctx)
-    pushes.check_first_push(ctx, side, moves)
+    pushes.check_first_push(side, moves)
     ruled = pushes.rule(ctx, side, ctx.notes(), moves, sides.short)
-    for verdict in (verdict for one in ruled for verdict in one.verdicts):
+    for verdict in pushes.verdicts(ruled):
         question = verdict.question
         target = () if question.target == question.branch else ("--target", question.target)
         verdict.question = question._replace(selector=(question.commit, *target))
     return ruled
-
-
-def log_path(ctx: Context) -> str:
-    return os.path.join(ctx.repo.state_dir, "verdicts.jsonl")
-
-
-def log(ctx: Context, lines: Sequence[bytes]) -> None:
-    """Append to the server's file of verdicts. It and one older file are kept."""
-    path = log_path(ctx)
-    # As open as the repository is, since its users may be several.
-    mode = os.stat(os.path.join(ctx.repo.common_dir, "refs")).st_mode
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with suppress(PermissionError):
-        os.chmod(os.path.dirname(path), mode)
-    with suppress(FileNotFoundError):
-        if os.path.getsize(path) > MAX_LOG:
-            os.replace(path, path + ".old")
-    with open(path, "ab", buffering=0) as file:
-        file.write(b"".join(line + b"\n" for line in lines))
-    with suppress(PermissionError):
-        os.chmod(path, mode & 0o666)
 
 
 def concluding_merge(ctx: Context) -> Verdict | None:

@@ -42,6 +42,10 @@ class Ruled(NamedTuple):
         return self.error is None and all(verdict.passed for verdict in self.verdicts)
 
 
+def verdicts(ruled: Iterable[Ruled]) -> list[Verdict]:
+    return [verdict for one in ruled for verdict in one.verdicts]
+
+
 def _rows(text: bytes, form: re.Pattern[str]) -> Iterable[list[str | None]]:
     for line in filter(None, os.fsdecode(text).split("\n")):
         match = form.fullmatch(line)
@@ -139,7 +143,7 @@ def _rule(ctx: Context, side: Side, evidence: Notes, move: Move) -> list[Verdict
     return _split(ctx, side, evidence, whole, str(move.old)) if forward else [whole]
 
 
-def check_first_push(ctx: Context, side: Side, moves: Sequence[Move]) -> None:
+def check_first_push(side: Side, moves: Sequence[Move]) -> None:
     """Bootstrap ends with the first branch, so that one must be the policy branch."""
     created = [move.ref for move in moves if move.ref.startswith(HEADS) and not move.old]
     if created and side.branch not in created and not side.tip(side.branch) and side.empty():

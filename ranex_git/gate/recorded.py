@@ -17,7 +17,10 @@ from ranex_git.kernel.proof import as_data
 from ranex_git.kernel.records import Update
 from ranex_git.store.notes import VERDICTS, Notes
 
-_ASKED = Question._fields[: Question._fields.index("source")]
+_ASKED = (
+    *("commit", "tree", "base", "base_tree", "target"),
+    *("branch", "policy", "basis", "landed", "update"),
+)
 
 
 class Recorded(NamedTuple):

@@ -36,6 +36,10 @@ def _listing_runs(claim: Claim, records: Sequence[Record]) -> tuple[Signed[Run],
     return tuple(r for r in runs if r.body.passed or (r.body.tests.size and not r.body.report))
 
 
+def _complete(runs: Sequence[Signed[Run]]) -> bool:
+    return any(run.body.passed for run in runs)
+
+
 def baseline(ctx: Context, reader: Reader, lineage: Lineage, base: str, claim: Claim) -> Baseline:
     key = key_tree(ctx, base, claim)
     records = reader.nearby(key)
@@ -45,9 +49,13 @@ def baseline(ctx: Context, reader: Reader, lineage: Lineage, base: str, claim: C
     tried = ran or any(r.body == Unlisted(claim.name, claim.digest) for r in records)
     runs = _listing_runs(claim, records)
     # An older list lacks the newest tests, so it serves only if the base is shown to give none.
-    for tree in lineage.ancestors() if tried and not runs else ():
+    # A failing run may have stopped early, so the lists add up until one that passed.
+    for tree in lineage.ancestors() if tried and not _complete(runs) else ():
         older = reader.nearby(key_tree(ctx, tree, claim))
-        if older is None or (runs := _listing_runs(claim, older)):
+        if older is None:
+            break
+        runs += _listing_runs(claim, older)
+        if _complete(runs):
             break
     return Baseline(key, runs, ran, tried)
 

@@ -49,7 +49,7 @@ def policy(ctx: Context) -> Policy | None:
             return ctx.policy(blob, ref)
     if repo.bare or not os.path.lexists(working_file(repo)):
         return None
-    return load.build(load.parse(read_policy(str(working_file(repo))), PATH, ref))
+    return load.read(read_policy(str(working_file(repo))), PATH, ref)
 
 
 def fetched_policy(ctx: Context) -> Policy | None:

@@ -117,8 +117,10 @@ class History:
     def ever_held(self, tip: str, path: str, blob: str | None = None) -> bool:
         """Whether any ancestor had this path, or had this blob at it."""
         touching = self._touching(tip, path)
-        versions = self._repo.objects.look_up(*(f"{oid}:{path}" for oid in touching if blob))
-        return bool(touching) if blob is None else any(v and v.id == blob for v in versions)
+        if blob is None:
+            return bool(touching)
+        versions = self._repo.objects.look_up(*(f"{oid}:{path}" for oid in touching))
+        return any(version and version.id == blob for version in versions)
 
     def origin_of(self, tip: str, path: str) -> str | None:
         """The newest commit that every change to a path descends from."""

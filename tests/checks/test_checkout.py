@@ -9,7 +9,7 @@ import pytest
 
 from ranex_git.checks.execute import execute
 
-from support.programs import need
+from support.programs import need, use_newest_git
 
 FILES = "find . -path ./.git -prune -o ! -name . -print | LC_ALL=C sort"
 
@@ -218,9 +218,9 @@ def test_a_clone_that_borrows_objects(bench, world, isolation):
     assert copy.out("git show HEAD:state.txt") == "good"
 
 
-def test_a_reftable_repository(bench):
-    if bench.clone.call("git", "refs", "migrate", "--ref-format=reftable").returncode:
-        pytest.skip("this git has no reftable")
+def test_a_reftable_repository(bench, monkeypatch):
+    use_newest_git(monkeypatch)
+    bench.clone.git("refs", "migrate", "--ref-format=reftable")
     bench.clone.git("tag", "v1")
     assert bench.out("git describe --tags; cat state.txt", history=True) == "v1\ngood"
 

@@ -78,6 +78,9 @@ def test_no_way_of_starting_it_passes(bench, isolation, tmp_path, monkeypatch, w
     scripts = {
         "override.sh": "PYTHONPATH=. pytest -q",
         "isolated.sh": "python -I -m pytest -q",
+        "inline.sh": f"python -I {IMPORT}",
+        "flags.sh": f"python -X dev -B -sE {IMPORT}",
+        "piped.sh": f"echo {IMPORT.removeprefix('-c')} | python -I",
         "absolute.sh": f"{programs}/python {IMPORT}",
     }
     bench.clone.write(scripts)
@@ -112,6 +115,8 @@ def test_no_false_alarm(bench, isolation, tmp_path, monkeypatch):
     bench.clone.commit()
     assert bench.out("grep good state.txt") == "good"
     assert bench.out("python -c 'import json; print(1)'") == "1"
+    bench.clone.commit({"probe.sh": "python -Ic 'import sys; print(sys.argv[1:])' -I 'a b'"})
+    assert bench.out("sh probe.sh") == "['-I', 'a b']"
     assert bench.out(f"PYTHONPATH=src python {IMPORT}") == ""
     own = "python -m venv --without-pip .venv; echo $PWD/src > $(echo .venv/lib/*/site*)/shop.pth"
     assert bench.out(f".venv/bin/python -I {IMPORT}", setup=own) == ""

@@ -48,6 +48,18 @@ def test_a_broken_base_gives_way_to_its_nearest_ancestor(world, broken):
     clone.lands()
 
 
+def test_a_base_whose_run_stopped_early_hides_no_deleted_test(world):
+    clone = gated(world)
+    proven(clone, tap("a", "b", "c"))
+    clone.commit({"before.sh": "trap 'exit 1' EXIT", **tap("a")})
+    clone.git("push", "-q", "--no-verify")
+    clone.commit({"before.sh": "", **tap("a", "b"), **GOOD})
+    clone.ranex("run", expect=1)
+    assert cause(clone)["detail"]["vanished"] == ["c"]
+    proven(clone, tap("a", "b", "c"))
+    clone.lands()
+
+
 @pytest.mark.parametrize("broken", BREAKS)
 def test_with_no_list_anywhere_an_owner_excuses_its_absence(world, broken):
     clone = gated(world, {"before.sh": BREAKS[broken]})

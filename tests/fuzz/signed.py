@@ -141,6 +141,7 @@ def _verdict_seeds():
     question = dict.fromkeys(("commit", "tree", "base", "base_tree", "policy"), TREE)
     question |= {"target": "refs/heads/main", "branch": "refs/heads/main", "basis": "base"}
     verdict = dict.fromkeys(("time", "worktree", "rules", "digest"), "x")
+    verdict |= {"target_at": None}
     verdict |= {"version": 1, "outcome": "FAIL", "self_approval": False, "judged": True}
     verdict |= {"lines": {TREE: ["a"]}, "lineage": {"authors": ["a"]}, "proof": {}}
     verdict["causes"] = [{"claim": "tests", "cause": "failed", "detail": {"exit": 1}}]

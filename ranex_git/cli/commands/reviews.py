@@ -164,7 +164,7 @@ def review(
     \b
     Example:
       git ranex review topic
-      git ranex review --judge ~/bin/judge.sh --key ~/.config/git-ranex/judge
+      git ranex review --judge ~/bin/judge.sh --key ~/.config/git-ranex/judge_ed25519
     """
     if sum(map(bool, (packet, source, judge))) > 1:
         raise click.UsageError("give only one of --packet, --from and --judge")

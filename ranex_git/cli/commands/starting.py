@@ -55,7 +55,7 @@ def _claims(root: str, command: str | None) -> list[Proposal]:
 
 
 def _parsed(text: str, branch: str) -> Policy:
-    return load.build(load.parse(text.encode(errors="surrogateescape"), PATH, branch))
+    return load.read(text.encode(errors="surrogateescape"), PATH, branch)
 
 
 def _try(ctx: Context, policy: Policy, signer: Signer) -> list[Trial]:

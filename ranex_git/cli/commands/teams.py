@@ -135,7 +135,13 @@ def _progress(done: int, total: int) -> None:
 @click.command()
 @click.argument("revisions", metavar="[RANGE]", required=False)
 @options.target
-@click.option("--format", "form", type=click.Choice(["text", "json", "html"]), default="text")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "html"]),
+    default="text",
+    help="HTML is one self-contained page.",
+)
 @options.as_json
 def audit(revisions: str | None, target: str | None, form: str, as_json: bool) -> int:
     """Replay a branch's landings, and list the commits that none spans.
