@@ -10,6 +10,7 @@ from ranex_git.gate.question import Question
 from ranex_git.gate.selecting import Choice, is_range, select
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.evaluate import Outcome
+from ranex_git.store.objects import BATCH
 
 RECENT = 20
 
@@ -96,7 +97,10 @@ def log(choice: Choice, most: int | None, as_json: bool) -> int:
     most = RECENT if most is None and choice.rev == "HEAD" else most
 
     def entries() -> Iterator[oneline.Entry]:
-        for listed, question in browsing.questions(ctx, choice, most):
+        asked = list(browsing.questions(ctx, choice, most))
+        for place, (listed, question) in enumerate(asked):
+            if place % BATCH == 0:
+                notes.read_ahead(one.commit.tree for one, _ in asked[place : place + BATCH])
             try:
                 found = (
                     Verdict(ctx, question, notes) if isinstance(question, Question) else question

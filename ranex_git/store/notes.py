@@ -1,7 +1,9 @@
 """Reading notes, at every fan-out that git may have written them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
+from ranex_git.errors import RanexError
 from ranex_git.store.objects import EMPTY_TREE, FILE_MODES, FOLDER_MODE, Objects, TooLarge
 
 PREFIX = "refs/notes/ranex/"
@@ -51,6 +53,10 @@ class Notes:
                 break
             entries, rest = self.objects.tree(folder[1].hex()), rest[2:]
         return found
+
+    def read_ahead(self, keys: Iterable[str]) -> None:
+        with suppress(RanexError):  # `lines` will say so, for the note that it concerns
+            self.objects.read_ahead([blob for key in keys for blob in self.blobs(key).values()])
 
     def lines(self, key: str) -> set[bytes]:
         content = b""

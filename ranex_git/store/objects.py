@@ -18,6 +18,8 @@ MAX_OBJECT_BYTES = 64 << 20
 _ENTRY = re.compile(rb"([0-7]+) ([^\0/]+)\0(.{20})", re.DOTALL)
 _COMMIT = re.compile(rb"tree ([0-9a-f]{40})\n((?:parent [0-9a-f]{40}\n)*+)(?!parent )")
 _USUAL = frozenset((FOLDER_MODE, *FILE_MODES))
+BATCH = 80  # requests for objects that fit in _PIPELINE_BYTES
+_SMALL_BYTES = 1 << 16
 _PIPELINE_BYTES = 4096  # the least that a pipe holds, so writing a batch never blocks
 REPAIR = "run `git fsck`, then fetch the object again from a remote"
 
@@ -86,6 +88,7 @@ class Objects:
         self._git = git
         self._start()
         self._trees: dict[str, Entries] = {}
+        self._ahead: dict[str, bytes] = {}
         self._commits: dict[str, Commit] = {}
         self._found: dict[tuple[str, str], str | None] = {}
 
@@ -132,9 +135,24 @@ class Objects:
 
     def read(self, oid: str, kind: str, limit: int = MAX_OBJECT_BYTES, what: str = "") -> bytes:
         """An object that must exist. A missing one is an error, never an empty answer."""
+        if kind == "blob" and oid in self._ahead and len(self._ahead[oid]) <= limit:
+            return self._ahead[oid]
         self._ask(b"contents", [oid])
+        return self._receive(kind, limit, what or f"{kind} {oid}")
+
+    def read_ahead(self, blobs: Sequence[str]) -> None:
+        """Get up to BATCH small blobs in two exchanges with git, in place of the last lot."""
+        self._ahead = {}
+        found = filter(None, self.look_up(*blobs[:BATCH]))
+        small = [info.id for info in found if info.kind == "blob" and info.size <= _SMALL_BYTES]
+        self._ask(b"contents", small)
+        try:
+            self._ahead = {oid: self._receive("blob", _SMALL_BYTES, oid) for oid in small}
+        except RanexError:  # `read` will say so, for the one that it concerns
+            self._restart()
+
+    def _receive(self, kind: str, limit: int, what: str) -> bytes:
         info = self._header()
-        what = what or f"{kind} {oid}"
         if info is None:
             raise RanexError(f"{what} is missing from the repository, or corrupt", REPAIR)
         if info.kind != kind or info.size > limit:

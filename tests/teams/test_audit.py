@@ -293,3 +293,15 @@ def test_landings_still_count_after_the_policy_branch_is_renamed(world, work):
 def test_a_stray_line_beside_a_good_verdict_fails_no_audit(work):
     work.set_note([*work.note(ref="verdicts"), "a remark"], ref="verdicts")
     audit(work)
+
+
+def test_log_goes_on_past_a_damaged_note(work):
+    land(work, {"a": "1"})
+    blob = work.git("notes", "--ref=ranex/evidence", "list", "HEAD^{tree}")
+    other = work.git("notes", "--ref=ranex/evidence", "list", "HEAD~^{tree}")
+    objects = work.path / ".git/objects"
+    (objects / blob[:2] / blob[2:]).unlink()
+    shutil.copy(objects / other[:2] / other[2:], objects / blob[:2] / blob[2:])
+    damaged, sound = json.loads(work.ranex("log", "-n2", "--json").stdout)
+    assert "corrupt" in damaged["error"]
+    assert sound["outcome"] == "PASS"
