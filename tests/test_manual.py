@@ -34,6 +34,7 @@ def test_a_team_sets_up_a_server(world):
 
 
 def test_stock_tools_verify_a_record_only_against_its_signers_key(world):
+    need("ssh-keygen")
     work = world.gated()
     work.ranex("run")
     assert "Good" in succeeds(work, "docs/storage.md", env={"KEY": world.public("ada")})

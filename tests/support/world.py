@@ -5,8 +5,20 @@ import os
 import subprocess
 
 import yaml
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    PublicFormat,
+)
 
 CHECK = "grep -q good state.txt"
+_KINDS = {
+    "ed25519": ed25519.Ed25519PrivateKey.generate,
+    "ecdsa": lambda: ec.generate_private_key(ec.SECP256R1()),
+    "rsa": lambda: rsa.generate_private_key(65537, 2048),
+}
 
 
 def crashed(done):
@@ -102,8 +114,12 @@ class World:
         path = self.root / "keys" / name
         if not path.exists():
             path.parent.mkdir(exist_ok=True)
-            keygen = ["ssh-keygen", "-q", "-t", kind, "-N", "", "-C", name, "-f", path]
-            subprocess.run(keygen, check=True)
+            key = _KINDS[kind]()
+            private = Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()
+            public = key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH)
+            path.touch(0o600)
+            path.write_bytes(key.private_bytes(*private))
+            path.with_suffix(".pub").write_text(f"{public.decode()} {name}\n")
         return path
 
     def public(self, name):
