@@ -1,6 +1,7 @@
 import pytest
 
 from support.onboarding import POLICY, findings, follow, init, project, script
+from support.programs import need
 
 
 def test_a_sound_clone_has_no_problem(world):
@@ -66,7 +67,9 @@ def test_an_owner_key_that_agents_can_read(world):
     told = init(clone, "--agents")
     follow(clone, told["next"])
     assert "no passphrase" in findings(clone, "warning")
-    clone.call("ssh-keygen", "-p", "-P", "", "-N", "a passphrase", "-f", told["keys"][0]["path"])
+    clone.call(
+        need("ssh-keygen"), "-p", "-P", "", "-N", "a passphrase", "-f", told["keys"][0]["path"]
+    )
     assert "no passphrase" not in findings(clone, "warning")
 
 

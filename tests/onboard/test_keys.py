@@ -8,6 +8,7 @@ from ranex_git.onboard.enrolling import enrol
 from ranex_git.policy import load
 
 from support.onboarding import POLICY, data, follow, landed
+from support.programs import need
 from support.world import Clone
 
 MAIN = "refs/heads/main"
@@ -94,7 +95,7 @@ def test_a_key_is_made_once_even_outside_a_repository(world):
     made = data(outside, "key", "new")
     assert "exists" in outside.ranex("key", "new", expect=2).stderr
     assert outside.ranex("key").stdout == made["public"] + "\n"
-    assert made["fingerprint"] in outside.call("ssh-keygen", "-lf", made["path"]).stdout
+    assert made["fingerprint"] in outside.call(need("ssh-keygen"), "-lf", made["path"]).stdout
 
 
 def test_policy_check_reads_the_working_file_or_a_named_one(world):

@@ -12,6 +12,8 @@ from ranex_git.errors import RanexError
 from ranex_git.policy import load
 from ranex_git.policy.model import Claim, Gate, Report, ReportFormat, ReviewRule
 
+from support.programs import need
+
 MAIN = "refs/heads/main"
 TEMPLATE = """\
 version: 1
@@ -238,7 +240,7 @@ def test_a_reviewer_cannot_be_the_only_source_of_evidence(edit):
 
 
 def keygen(folder, *options):
-    subprocess.run(["ssh-keygen", "-q", "-N", "", "-f", folder / "key", *options], check=True)
+    subprocess.run([need("ssh-keygen"), "-q", "-N", "", "-f", folder / "key", *options], check=True)
     return (folder / "key.pub").read_text().strip()
 
 
