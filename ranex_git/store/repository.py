@@ -105,6 +105,11 @@ class Repository:
         name = rev or "an empty name"
         raise RanexError(f"{name} does not name a commit", "check the name, or fetch it")
 
+    def has_uncommitted_work(self) -> bool:
+        """Nothing is written, not even the index's own cache."""
+        status = ("status", "--porcelain", "--ignore-submodules=all")
+        return not self.bare and bool(self.git.attempt("--no-optional-locks", *status).out)
+
     def git_dirs(self) -> list[str]:
         """Of the main worktree, and of each linked one."""
         folder = os.path.join(self.common_dir, "worktrees")

@@ -142,3 +142,11 @@ def test_a_gate_without_review_is_not_judged(world):
     work.ranex("submit")
     verdict = told(work, "approve", key="ada")
     assert (verdict["outcome"], verdict["judged"]) == ("PASS", False)
+
+
+def test_submit_says_that_uncommitted_work_is_left_out_and_warns_of_a_stranger_once(world):
+    work = team(world)
+    assert work.ranex("submit", key="stranger", expect=3).stderr.count("not in the policy") == 1
+    assert "uncommitted" not in work.ranex("submit").stderr
+    work.write({"forgotten.py": ""})
+    assert "uncommitted changes" in work.ranex("submit").stderr

@@ -84,6 +84,8 @@ def submit(
     """
     ctx = Context()
     asked = selecting.select(ctx, choice)
+    if asked.head and ctx.repo.has_uncommitted_work():
+        output.note("uncommitted changes are not part of what is submitted")
     before = Verdict(ctx, asked)
     chosen = named or inheriting.intent(before) or "none"
     wording = None if chosen == "none" else submitting.read_intent(ctx, chosen)
