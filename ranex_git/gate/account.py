@@ -4,13 +4,12 @@ from typing import NotRequired, TypedDict
 
 from ranex_git import globs
 from ranex_git.gate import listings
-from ranex_git.gate.reading import of_kind
 from ranex_git.gate.steps import Finding, Step, steps
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel import details
 from ranex_git.kernel.evaluate import RULES_DIGEST
 from ranex_git.kernel.proof import ProofNode, as_data
-from ranex_git.kernel.records import Excuse, Review, Run, Signed
+from ranex_git.kernel.records import Excuse, Review, Run, Signed, of_kind
 from ranex_git.store.changes import Change
 
 

@@ -3,10 +3,9 @@
 from ranex_git import globs
 from ranex_git.gate.context import Context
 from ranex_git.gate.question import Question, Ungated, gated
-from ranex_git.gate.reading import of_kind
 from ranex_git.gate.sides import TAGS, Side
 from ranex_git.gate.verdict import Verdict
-from ranex_git.kernel.records import Submission, Update
+from ranex_git.kernel.records import Submission, Update, of_kind
 from ranex_git.policy.model import PATH
 from ranex_git.store.changes import Change
 from ranex_git.store.objects import EMPTY_TREE, Commit

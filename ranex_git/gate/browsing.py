@@ -7,9 +7,8 @@ from ranex_git.gate import selecting
 from ranex_git.gate.asking import ask
 from ranex_git.gate.context import Context
 from ranex_git.gate.question import Question
-from ranex_git.gate.reading import of_kind
 from ranex_git.gate.verdict import Verdict
-from ranex_git.kernel.records import Run
+from ranex_git.kernel.records import Run, of_kind
 from ranex_git.store import journal
 from ranex_git.store.history import Listed
 

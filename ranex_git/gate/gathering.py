@@ -6,7 +6,7 @@ from ranex_git.gate import intents, testlists
 from ranex_git.gate.context import Context
 from ranex_git.gate.lineage import Lineage, change_key
 from ranex_git.gate.question import Question
-from ranex_git.gate.reading import Reader, of_kind
+from ranex_git.gate.reading import Reader
 from ranex_git.gate.terms import Terms
 from ranex_git.gate.testlists import Baseline
 from ranex_git.kernel.inputs import Basis, Coverage, Evidence, IntentTerms, Shortfall
@@ -19,6 +19,7 @@ from ranex_git.kernel.records import (
     Review,
     Submission,
     Unknown,
+    of_kind,
 )
 from ranex_git.policy import intent
 from ranex_git.policy.model import Claim

@@ -1,9 +1,9 @@
 """Which intent a submission takes when none is named."""
 
 from ranex_git.gate.lineage import change_key, keyed
-from ranex_git.gate.reading import Reader, of_kind
+from ranex_git.gate.reading import Reader
 from ranex_git.gate.verdict import Verdict
-from ranex_git.kernel.records import Submission
+from ranex_git.kernel.records import Submission, of_kind
 from ranex_git.store import journal
 
 # Names in a worktree's journal. The first is followed by the intent's id.

@@ -10,10 +10,9 @@ from ranex_git.errors import RanexError
 from ranex_git.gate.asking import ask, ask_update
 from ranex_git.gate.context import Context
 from ranex_git.gate.question import Question, Ungated, gated
-from ranex_git.gate.reading import of_kind
 from ranex_git.gate.sides import HEADS, Side, Tip, short
 from ranex_git.gate.verdict import Verdict
-from ranex_git.kernel.records import Submission
+from ranex_git.kernel.records import Submission, of_kind
 from ranex_git.store import notes
 from ranex_git.store.notes import Notes
 from ranex_git.store.objects import ZERO

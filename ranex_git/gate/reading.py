@@ -1,24 +1,19 @@
 """The admitted records of each note that a verdict reads, and a list of what was read."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from ranex_git.kernel.records import Body, Record, Rejection, Signed
+from ranex_git.kernel.records import Record, Rejection, Signed
 from ranex_git.records.admission import Door, admit, line_id
 from ranex_git.store.notes import Notes
 from ranex_git.store.objects import TooLarge
 
-B = TypeVar("B", bound=Body)
 Pins = Mapping[str, Sequence[str]]  # a note's key to the ids of its lines
 
 
 class Filed(NamedTuple):
     records: tuple[Record, ...]
     rejections: tuple[Rejection, ...]
-
-
-def of_kind(records: Sequence[Record], kind: type[B]) -> list[Signed[B]]:
-    return [Signed(*r[:4], r.body) for r in records if isinstance(r.body, kind)]
 
 
 def pin(line: bytes) -> str:

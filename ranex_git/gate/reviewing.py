@@ -11,9 +11,8 @@ from ranex_git.gate.account import Account
 from ranex_git.gate.coverage import Measure
 from ranex_git.gate.filing import Signs
 from ranex_git.gate.gathering import judgment_keys
-from ranex_git.gate.reading import of_kind
 from ranex_git.gate.verdict import Verdict
-from ranex_git.kernel.records import Excuse, Grade, Review
+from ranex_git.kernel.records import Excuse, Grade, Review, of_kind
 from ranex_git.text import decode, some
 
 MAX_DIFF = 4 << 20

@@ -6,10 +6,10 @@ from functools import partial
 from ranex_git.gate import testlists
 from ranex_git.gate.context import Context
 from ranex_git.gate.lineage import Lineage
-from ranex_git.gate.reading import Reader, of_kind
+from ranex_git.gate.reading import Reader
 from ranex_git.gate.terms import Terms
 from ranex_git.kernel.inputs import Earlier, Evidence
-from ranex_git.kernel.records import Record, Review, Run, Submission
+from ranex_git.kernel.records import Record, Review, Run, Submission, of_kind
 
 
 def _about(name: str, terms: Terms, records: Sequence[Record]) -> list[Record]:

@@ -8,10 +8,9 @@ from ranex_git.gate import filing, inheriting, intents
 from ranex_git.gate.context import Context
 from ranex_git.gate.filing import Signs
 from ranex_git.gate.gathering import judgment_keys
-from ranex_git.gate.reading import of_kind
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.facts import NO_INTENT
-from ranex_git.kernel.records import Acceptance, Binding, Review, Submission
+from ranex_git.kernel.records import Acceptance, Binding, Review, Submission, of_kind
 from ranex_git.policy.model import Policy
 from ranex_git.store.objects import object_id
 from ranex_git.text import some

@@ -7,9 +7,9 @@ from ranex_git import globs
 from ranex_git.gate import listings
 from ranex_git.gate.context import Context
 from ranex_git.gate.lineage import Lineage
-from ranex_git.gate.reading import Reader, of_kind
+from ranex_git.gate.reading import Reader
 from ranex_git.kernel.inputs import Shortfall
-from ranex_git.kernel.records import Excuse, Record, Run, Signed, Unlisted
+from ranex_git.kernel.records import Excuse, Record, Run, Signed, Unlisted, of_kind
 from ranex_git.policy.model import Claim
 from ranex_git.store.subtrees import Selection
 

@@ -6,7 +6,16 @@ from typing import TypedDict, TypeVar, assert_never
 from ranex_git.kernel.evaluate import Cause, Decision, Evaluation
 from ranex_git.kernel.facts import NO_INTENT, rewrite_kind, shortfall_label
 from ranex_git.kernel.inputs import ReviewTerms
-from ranex_git.kernel.records import Body, Listing, Review, Run, Signed, Submission, Unknown
+from ranex_git.kernel.records import (
+    Body,
+    Listing,
+    Review,
+    Run,
+    Signed,
+    Submission,
+    Unknown,
+    of_kind,
+)
 
 B = TypeVar("B", bound=Body)
 SAMPLE = 10
@@ -59,8 +68,7 @@ class Detail(TypedDict, total=False):
 
 def signed(evaluation: Evaluation, labels: Iterable[str], kind: type[B]) -> list[Signed[B]]:
     """The records of one kind that have these labels."""
-    records = (evaluation.records[label] for label in sorted(labels))
-    return [Signed(*r[:4], r.body) for r in records if isinstance(r.body, kind)]
+    return of_kind((evaluation.records[label] for label in sorted(labels)), kind)
 
 
 def _names(detail: Detail, listings: Iterable[Listing], key: str) -> None:

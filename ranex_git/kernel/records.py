@@ -1,5 +1,6 @@
 """What a record can say. Only admission makes these from stored bytes."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Generic, NamedTuple, TypeVar
 
@@ -117,6 +118,10 @@ class Signed(NamedTuple, Generic[B]):
 
 
 Record = Signed[Body]
+
+
+def of_kind(records: Iterable[Record], kind: type[B]) -> list[Signed[B]]:
+    return [Signed(*r[:4], r.body) for r in records if isinstance(r.body, kind)]
 
 
 class Refusal(StrEnum):
