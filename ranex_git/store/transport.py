@@ -5,6 +5,7 @@ import os
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ranex_git.errors import RanexError
 from ranex_git.store import notes, union, writer
@@ -19,6 +20,8 @@ _FETCH = (
     *("fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-write-fetch-head"),
     *("--no-recurse-submodules", "--no-auto-gc", "--no-filter", "--refmap="),
 )
+_LOCKED = rf"Unable to create '(.+/{notes.PREFIX}[a-z]+\.lock)': File exists"
+_LOCK_SECONDS = 2  # git holds a ref's lock for milliseconds, and itself waits 0.1 s for one
 _PUSH = ("push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
 
 
@@ -30,6 +33,18 @@ def failure(action: str, remote: str, result: Result, fix: str) -> RanexError:
     lines = (line.strip() for line in result.error.splitlines() if not line.startswith("hint:"))
     cause = "\n  ".join([line for line in lines if line][:6])
     return RanexError(without_credentials(f"cannot {action} {remote}:\n  {cause}"), fix)
+
+
+def _clear(lock: str) -> None:
+    """Remove the remote's lock on a notes ref, if it is on this machine and nobody lets go of it.
+
+    Such a remote's git is a child of the pusher, so killing a push can leave the lock behind.
+    """
+    # While it is open, no later lock can pass for the same file.
+    with suppress(OSError), open(lock, "rb") as held:
+        time.sleep(_LOCK_SECONDS)
+        if os.path.samestat(os.fstat(held.fileno()), os.stat(lock)):
+            os.unlink(lock)
 
 
 class Exchange:
@@ -100,8 +115,17 @@ class Exchange:
             if not result.code:
                 return
             stalled, last = (stalled + 1 if seen == last else 0), seen
+            locks = re.findall(_LOCKED, result.error)
+            if stalled == _PATIENCE - 1:  # then there is one try left to see whether it helped
+                for lock in locks:
+                    _clear(lock)
             if stalled == _PATIENCE:
                 break
             time.sleep(os.urandom(1)[0] / 255 * min(0.04 * 2**attempt, 1.5))
-        fix = "your records are safe here; get write access to refs/notes/ranex/, then sync again"
+        remedy = (
+            "if no git is running there, remove that lock file"
+            if locks
+            else f"get write access to {notes.PREFIX}"
+        )
+        fix = f"your records are safe here; {remedy}, then sync again"
         raise failure("push notes to", self.remote, result, fix)

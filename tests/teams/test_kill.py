@@ -1,4 +1,4 @@
-"""`kill -9` at random points. Each case kills 25 times, so they make 200 together."""
+"""`kill -9` at 200 random points, 25 for each seed, and at the worst point of a push."""
 
 import os
 import random
@@ -8,7 +8,12 @@ from contextlib import suppress
 
 import pytest
 
-from support.sharing import all_lines, start
+from ranex_git.errors import RanexError
+from ranex_git.store.git import Git
+from ranex_git.store.repository import Repository
+from ranex_git.store.transport import Exchange
+
+from support.sharing import EVIDENCE, all_lines, start
 
 
 def family(pid):
@@ -66,3 +71,45 @@ def test_a_killed_command_loses_nothing_and_needs_no_clean_up(world, seed):
     for repository in work, world.remote:
         repository.git("fsck", "--strict")
     assert work.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("again", [("ranex", "sync"), ("push", "origin", "main")])
+def test_a_push_that_was_killed_in_a_remote_on_this_disk_needs_no_clean_up(world, again):
+    work = world.gated()
+    work.commit({"a": "1"})
+    work.ranex("run")
+    hook = world.remote.path / "hooks/reference-transaction"
+    hook.write_text('#!/bin/sh\nif [ "$1" = prepared ]; then rm "$0"; kill -9 0; fi\n')
+    hook.chmod(0o755)
+    start(work, "git-ranex", "sync", start_new_session=True).communicate()
+    assert (world.remote.path / f"{EVIDENCE}.lock").exists()
+    work.git(*again)
+    assert all_lines(world.remote) == all_lines(work) != set()
+
+
+def test_a_lock_in_the_remote_that_changes_hands_is_left_to_its_holder(world, monkeypatch):
+    work = world.gated()
+    work.ranex("run")
+    lock = world.remote.path / f"{EVIDENCE}.lock"
+    lock.parent.mkdir(parents=True)
+    lock.touch()
+
+    def change_hands(_):
+        lock.unlink()
+        lock.touch()
+
+    monkeypatch.setattr(time, "sleep", change_hands)
+    with pytest.raises(RanexError, match="File exists"):
+        Exchange(Repository(Git(str(work.path))), "origin").sync()
+    assert lock.exists()
+
+
+def test_a_stale_lock_on_a_server_is_named_and_not_taken_for_a_lack_of_access(world):
+    work = world.gated()
+    work.ranex("run")
+    hook = world.remote.path / "hooks/pre-receive"
+    refusal = f"Unable to create '{world.root}/elsewhere/{EVIDENCE}.lock': File exists."
+    hook.write_text(f'#!/bin/sh\necho "{refusal}"; exit 1\n')
+    hook.chmod(0o755)
+    said = work.ranex("sync", expect=2).stderr
+    assert "remove that lock file" in said and "write access" not in said
