@@ -7,12 +7,14 @@ from suite.projects import Project, spread
 from suite.timing import Work, compare, ratio
 
 
-def _works(folder: Path, count: int) -> tuple[Work, Work]:
+def _works(folder: Path, count: int) -> dict[str, Work]:
     project = Project(folder, spread(200))
     project.fill_notes(count)
-    reader = folder / "reader"
-    project.git("clone", "-q", str(project.remote), str(reader))
-    project.git("-C", str(reader), "ranex", "install")
+
+    def reader(name: str, *settings: str) -> Work:
+        project.git("clone", "-q", *settings, str(project.remote), str(folder / name))
+        project.git("-C", str(folder / name), "ranex", "install")
+        return Work(folder / name, ["git", "ranex", "sync"], 0, share)
 
     def share() -> None:
         project.prove()
@@ -25,12 +27,17 @@ def _works(folder: Path, count: int) -> tuple[Work, Work]:
         old = project.git("-C", str(project.remote), "rev-parse", EVIDENCE)
         return f"{old} {project.git('rev-parse', EVIDENCE)} {EVIDENCE}\n"
 
-    receive = ["git", "ranex", "hook", "pre-receive"]
-    return Work(reader, ["git", "ranex", "sync"], 0, share), Work(project.remote, receive, 0, offer)
+    return {
+        "sync": reader("near"),
+        # The route that a network remote takes, without the network's own delay.
+        "sync through git fetch": reader("far", "-c", "remote.origin.uploadpack=git-upload-pack"),
+        "pre-receive": Work(project.remote, ["git", "ranex", "hook", "pre-receive"], 0, offer),
+    }
 
 
 def measure(folder: Path) -> None:
     small, large = (_works(folder / str(count), count) for count in (100, 100_000))
-    for name, few, many in zip(("sync", "pre-receive"), small, large, strict=True):
-        first, second = compare({f"{name}, 100": few, f"{name}, 100,000": many}, rounds=15).values()
+    for name in small:
+        works = {f"{name}, 100": small[name], f"{name}, 100,000": large[name]}
+        first, second = compare(works, rounds=15).values()
         ratio("large / small", second.seconds / first.seconds, 1.5)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ranex_git.errors import RanexError
-from ranex_git.store import notes, union, writer
+from ranex_git.store import fetching, notes, union, writer
 from ranex_git.store.git import Result
 from ranex_git.store.notes import Notes
 from ranex_git.store.repository import Repository
@@ -16,10 +16,6 @@ from ranex_git.store.repository import Repository
 SIDE = "refs/ranex-sync/"
 MAX_ATTEMPTS = 500
 _PATIENCE = 4  # rejections in a row while the remote stands still: then it is no race
-_FETCH = (
-    *("fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-write-fetch-head"),
-    *("--no-recurse-submodules", "--no-auto-gc", "--no-filter", "--refmap="),
-)
 _LOCKED = rf"Unable to create '(.+/{notes.PREFIX}[a-z]+\.lock)': File exists"
 _LOCK_SECONDS = 2  # git holds a ref's lock for milliseconds, and itself waits 0.1 s for one
 _PUSH = ("push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
@@ -56,12 +52,9 @@ class Exchange:
         self.received = self.restored = 0
         self.sent = False
 
-    def _side_ref(self, ref: str) -> str:
-        return self._side + ref.removeprefix(notes.PREFIX)
-
     def _seen(self) -> dict[str, str | None]:
         """The remote's tips, as we last saw them."""
-        return {ref: self._repo.ref(self._side_ref(ref)) for ref in self._refs}
+        return {ref: self._repo.ref(fetching.side_ref(self._side, ref)) for ref in self._refs}
 
     def unsent(self) -> dict[str, str]:
         tips = ((ref, self._repo.ref(ref), seen) for ref, seen in self._seen().items())
@@ -72,9 +65,7 @@ class Exchange:
         with writer.turn(repo, "sync", (SIDE,)):
             before = self._seen()
             known = [*filter(None, before.values()), *filter(None, map(repo.ref, self._refs))]
-            tips = [f"--negotiation-tip={tip}" for tip in known]
-            refspec = f"+{notes.PREFIX}*:{self._side}*"
-            result = repo.git.attempt(*_FETCH, *tips, "--", self.remote, refspec)
+            result = fetching.copy(repo, self.remote, self._side, known)
             if result.code:
                 fix = "your records are safe here; run `git ranex sync` when it can be reached"
                 raise failure("fetch notes from", self.remote, result, fix)
@@ -101,9 +92,8 @@ class Exchange:
         result = repo.git.attempt(*plain, *_PUSH, "--", self.remote, *refspecs)
         if not result.code:
             self.sent = True
-            script = "".join(f"update {self._side_ref(r)} {tip}\n" for r, tip in tips.items())
             with writer.turn(repo, "sync", (SIDE,)):
-                repo.git.attempt("update-ref", "--stdin", input=script.encode())
+                fetching.point(repo, self._side, tips)
         return result
 
     def sync(self) -> None:

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from support.sharing import EVIDENCE, all_lines, all_succeed, land, start
+from support.world import Clone
 
 RECORD_AND_SYNC = """
 import sys
@@ -20,6 +21,18 @@ for number in range(25):
     filing.save(ctx, [filing.sign(ctx, signer, (tree,), Run(sys.argv[1], "d", head.id, number))])
     Exchange(ctx.repo, "origin").sync()
 """
+
+
+@pytest.fixture(autouse=True, params=["on this disk", "over ssh"])
+def route(request, world, monkeypatch):
+    """Notes are fetched in one way from a folder, and in another from anywhere else."""
+    if request.param == "over ssh":
+        monkeypatch.setenv("GIT_SSH_VARIANT", "simple")
+        monkeypatch.setenv("GIT_SSH_COMMAND", """sh -c 'eval "$2"' ssh""")
+        for prefix in "/", "file:///":
+            Clone(world, world.root).git(
+                "config", "--global", "--add", "url.host:/.insteadOf", prefix
+            )
 
 
 def sync(clone, *args):
@@ -220,3 +233,31 @@ def test_pre_push_sees_a_failure_though_its_own_records_were_all_shared(world):
     ci.ranex("run", "origin/topic", "--force", env={"LUCK": "bad"}, expect=1)
     sync(ci)
     assert "contradicted" in work.blocked()
+
+
+def test_a_remote_with_only_part_of_the_notes_history_damages_nothing(world):
+    work = world.gated()
+    fresh = world.clone("fresh", hooks=False)
+    for number in range(2):
+        land(work, {"a": str(number)})
+    shallow = world.clone("shallow", "--depth=1", hooks=False)
+    shallow.git("fetch", "-q", "--depth=1", "origin", f"{EVIDENCE}:{EVIDENCE}")
+    fresh.ranex("sync", "--fetch-only", shallow.path, expect=None)
+    assert all_lines(fresh) == set()
+    fresh.git("fsck", "--strict")
+    sync(fresh)
+    assert all_lines(fresh) == all_lines(work)
+    fresh.git("fsck", "--strict")
+
+
+def test_notes_are_fetched_from_a_relative_path_a_bundle_and_a_large_pack(world):
+    work = world.gated()
+    for number in range(40):
+        work.set_note([f"line {number}"], f"{number + 1:040x}")
+    sync(work)
+    work.git("bundle", "create", "../notes.bundle", EVIDENCE)
+    for number, source in enumerate(["../remote.git", "../notes.bundle"]):
+        clone = world.clone(f"clone{number}", "--single-branch", hooks=False)
+        assert sync(clone, "--fetch-only", source)["received"] == 40
+        assert all_lines(clone) == all_lines(work)
+        clone.git("fsck", "--strict")
