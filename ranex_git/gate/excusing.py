@@ -5,6 +5,7 @@ from collections.abc import Collection
 from ranex_git.errors import RanexError
 from ranex_git.gate import filing, listings
 from ranex_git.gate.filing import Signs
+from ranex_git.gate.steps import PLACEHOLDER
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel import details
 from ranex_git.kernel.records import Excuse, Run
@@ -71,6 +72,8 @@ def excuse(
     ctx, question, policy = verdict.ctx, verdict.question, verdict.terms.policy
     if not reason.strip() or len(reason) > MAX_REASON:
         raise RanexError(f"an excuse needs a reason, of at most {MAX_REASON:,} characters")
+    if reason == PLACEHOLDER:
+        raise RanexError(f"{PLACEHOLDER} is not a reason", "put your own words in its place")
     if policy.keys.get(signer.public) not in policy.owners:
         fix = f"the owners: {some(sorted(policy.owners))}"
         raise RanexError("only an owner can excuse, and this key is not an owner's", fix)

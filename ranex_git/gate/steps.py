@@ -11,7 +11,8 @@ from ranex_git.kernel.details import Detail
 from ranex_git.kernel.evaluate import Cause
 from ranex_git.kernel.facts import NO_INTENT
 
-_REASON = ("--reason", "WHY")
+PLACEHOLDER = "WHY"
+_REASON = ("--reason", PLACEHOLDER)
 _FAILING = (Cause.FAILED, Cause.CONTRADICTED)
 
 

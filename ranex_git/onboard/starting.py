@@ -1,13 +1,14 @@
-"""The keys that `init` sets up, and the commands that it leaves the user with."""
+"""Setting up keys and a policy, and the commands that then land that policy."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ranex_git.gate import sides
-from ranex_git.onboard import enrolling, installing, standing
+from ranex_git.onboard import editing, enrolling, installing, standing
 from ranex_git.onboard.standing import AGENT, JUDGE
 from ranex_git.onboard.writing import Principal
-from ranex_git.policy.model import FOLDER, Policy
+from ranex_git.policy import load
+from ranex_git.policy.model import FOLDER, PATH, Policy
 from ranex_git.records import keys, sshsig
 from ranex_git.records.signer import Signer, generate
 from ranex_git.store.repository import Repository
@@ -78,9 +79,27 @@ def first_steps(repo: Repository, policy: Policy, also: Sequence[str]) -> list[l
     return [*everything, *add, commit, *_proof(repo, policy, False), *_push(repo)]
 
 
-def amendment_steps(repo: Repository, policy: Policy, message: str) -> list[list[str]]:
-    commit = ["git", "commit", "-m", message, os.path.relpath(standing.working_file(repo))]
-    return [commit, *_proof(repo, policy, True), *_push(repo)]
+def amend(
+    repo: Repository, change: Callable[[bytes, str], bytes], message: str
+) -> tuple[Policy, Policy, list[list[str]]]:
+    """Edit the working policy. Returns it before and after, and the commands that land the edit."""
+    path, branch = standing.working_file(repo), standing.branch(repo)
+    before = standing.read_policy(str(path))
+    after = change(before, branch)
+    old, new = (load.read(content, PATH, branch) for content in (before, after))
+    if after == before:
+        return old, new, []
+    editing.save(path, after)
+    commit = ["git", "commit", "-m", message, os.path.relpath(path)]
+    return old, new, [commit, *_proof(repo, old, True), *_push(repo)]
+
+
+def create(repo: Repository, text: str) -> None:
+    """Write a first policy. One that is there by now is never overwritten."""
+    path = standing.working_file(repo)
+    path.parent.mkdir(exist_ok=True)
+    with path.open("xb") as file:
+        file.write(text.encode())
 
 
 def enrolments(people: Sequence[Principal], policy: Policy) -> list[list[str]]:

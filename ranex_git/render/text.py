@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ranex_git.gate.account import Account
 from ranex_git.gate.sides import short
-from ranex_git.gate.steps import Step
+from ranex_git.gate.steps import PLACEHOLDER, Step
 from ranex_git.render import sentences
 from ranex_git.text import decode, printable
 
@@ -65,7 +65,9 @@ def step_line(step: Step) -> str:
 
 def _allowance(test: str) -> str:
     """A YAML entry for one test. Patterns have no escape, so a `*` in its id becomes `?`."""
-    return f"      {json.dumps(printable(test).replace('*', '?'), ensure_ascii=False)}: WHY"
+    return (
+        f"      {json.dumps(printable(test).replace('*', '?'), ensure_ascii=False)}: {PLACEHOLDER}"
+    )
 
 
 def allowances(told: Account) -> Iterator[str]:

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from ranex_git.errors import RanexError
-from ranex_git.onboard.enrolling import enrol
+from ranex_git.onboard.enrolling import enrol, remove
 from ranex_git.policy import load
 
 from support.onboarding import POLICY, data, follow, landed
@@ -47,6 +47,43 @@ def test_enrolling_only_inserts(world, layout, name):
     assert found["principals"][name]["emails"][-1] == "new@example.com"
     assert found["roles"]["owners"][-1] == name
     assert enrol(after, *arguments) == after
+
+
+@pytest.mark.parametrize("layout", ["commented", "crlf", "utf-16", "block", "flow", "json"])
+def test_removing_undoes_enrolling(world, layout):
+    before, key = layouts(world)[layout], [world.public("new")]
+    joined = enrol(before, MAIN, "no", key, ["new@example.com"], ["owners"])
+    assert remove(joined, MAIN, "no", []) == before
+    assert list(load.parse(remove(joined, MAIN, "ada", []), POLICY, MAIN)["principals"]) == ["no"]
+    two_keys = enrol(before, MAIN, "ada", key, [], [])
+    assert remove(two_keys, MAIN, "ada", key) == before
+    left = load.parse(remove(two_keys, MAIN, "ada", [world.public("ada")]), POLICY, MAIN)
+    assert left["principals"]["ada"]["keys"] == key
+
+
+def test_a_leaver_is_removed_from_every_list_and_their_records_stop_counting(world):
+    claims = {"tests": {"run": "true", "by": ["bob", "ada"]}}
+    policy = world.policy(claims, ("ada", "bob"), protect={"ci": ["ada", "bob"]})
+    policy["roles"]["owners"].append("bob")
+    clone = world.gated(policy)
+    follow(clone, data(clone, "key", "remove", "bob")["next"])
+    assert landed(clone) and "bob" not in (clone.path / POLICY).read_text()
+    clone.commit({"a": "1"})
+    clone.ranex("run", key="bob", expect=3)
+    assert clone.causes() == {"tests": "refused"}
+    clone.ranex("run")
+
+
+def test_a_bad_removal_writes_nothing(world):
+    clone = world.gated(world.policy(signers=("ada", "bob")))
+    for arguments, cause in [
+        (["eve"], "no principal eve"),
+        (["ada"], "would not be valid"),
+        (["ada", world.public("bob")], "not a key of ada"),
+        (["bob", world.public("bob")], "git ranex key remove bob"),
+    ]:
+        assert cause in clone.ranex("key", "remove", *arguments, expect=2).stderr
+    assert not clone.git("status", "--porcelain")
 
 
 def test_a_list_that_an_anchor_shares_is_left_alone(world):

@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from functools import partial
 
 import click
 
@@ -64,6 +65,12 @@ def _show(given: str | None, as_json: bool, made: bool = False) -> int:
     return 0
 
 
+def _amended(name: str, said: list[str], steps: list[list[str]], as_json: bool) -> int:
+    lines = [*said, *(f"next: {shlex.join(argv)}" for argv in steps)]
+    tell(as_json, {"principal": name, "changed": bool(steps), "next": steps}, lines)
+    return 0
+
+
 @click.group(invoke_without_command=True)
 @options.key
 @options.as_json
@@ -119,25 +126,37 @@ def add(
     Example:
       git ranex key add grace grace.pub --email grace@example.com --role owners
     """
-    repo = Context().repo
-    path, branch = standing.working_file(repo), standing.branch(repo)
-    before, lines = standing.read_policy(str(path)), enrolling.public_lines(" ".join(source))
-    after = enrolling.enrol(before, branch, name, lines, emails, roles)
-    old = load.read(before, PATH, branch)
-    steps = []
-    if after != before:
-        enrolling.save(path, after)
-        steps = starting.amendment_steps(repo, old, f"Enrol {name}")
+    lines = enrolling.public_lines(" ".join(source))
+    change = partial(enrolling.enrol, name=name, lines=lines, emails=emails, roles=roles)
+    old, new, steps = starting.amend(Context().repo, change, f"Enrol {name}")
     what = f"{'updated' if name in old.principals else 'added'} {name} in {PATH}"
     said = [what if steps else f"{PATH} already has that"]
-    new = load.read(after, PATH, branch)
     if name in new.owners:
         said.append(f"{name} is an owner, and this key has an owner's rights")
     if name not in new.emails.values():
         said.append(f"with no --email, {name} is not known as the author of their commits")
-    said += [f"next: {shlex.join(argv)}" for argv in steps]
-    tell(as_json, {"principal": name, "changed": bool(steps), "next": steps}, said)
-    return 0
+    return _amended(name, said, steps, as_json)
+
+
+@key.command()
+@click.argument("name")
+@click.argument("source", metavar="[KEY-OR-FILE]", nargs=-1)
+@options.as_json
+def remove(name: str, source: tuple[str, ...], as_json: bool) -> int:
+    """Prepare the amendment that removes one key of a principal, or the whole principal.
+
+    It edits .ranex/policy.yaml, and prints the commands that land the edit.
+
+    \b
+    Example:
+      git ranex key remove grace
+      git ranex key remove ada old-laptop.pub
+    """
+    lines = enrolling.public_lines(" ".join(source)) if source else []
+    what = f"a key of {name}" if source else name
+    change = partial(enrolling.remove, name=name, lines=lines)
+    _, _, steps = starting.amend(Context().repo, change, f"Remove {what}")
+    return _amended(name, [f"removed {what} from {PATH}"], steps, as_json)
 
 
 @click.group()

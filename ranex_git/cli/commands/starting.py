@@ -86,10 +86,8 @@ def _write_policy(
         if _agrees(f"{name} would block every change. Start without requiring it?", yes):
             names.remove(name)
     text = writing.policy(people, claims, names, branch)
-    policy, path = _parsed(text, branch), standing.working_file(ctx.repo)
-    path.parent.mkdir(exist_ok=True)
-    with path.open("xb") as file:
-        file.write(text.encode())
+    policy = _parsed(text, branch)
+    starting.create(ctx.repo, text)
     return policy, trials
 
 
