@@ -41,13 +41,19 @@ def targets(folder: str) -> Iterator[str]:
             yield from map(os.fsdecode, re.findall(_QUOTED_PATH, files.read(entry.path)))
 
 
+def named(text: str) -> set[str]:
+    """The `bin` folders that a text may mean: each path is taken for an environment, or in one."""
+    paths = map(os.path.expanduser, re.findall(r"(?<![\w./])~?/[^\s'\"=:;,()]+", text))
+    return {re.sub(r"(/bin(/[^/]*)?|/)?$", "/bin", path, count=1) for path in paths}
+
+
 def _program_folders(env: Mapping[str, str], command: Sequence[str]) -> Iterator[str]:
     for folder in filter(os.path.isabs, env["PATH"].split(":")):
         yield folder
         if folder.endswith("/shims"):  # pyenv
             yield from (f"{e.path}/bin" for e in files.entries(f"{folder}/../versions"))
     for word in command:
-        yield from map(os.path.expanduser, re.findall(r"(?<![\w.])~?/[^\s'\"=:;]*/bin(?=/)", word))
+        yield from named(word)
     yield os.path.expanduser("~/.local/bin")
 
 

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from ranex_git.checks import editable, files, places
+from ranex_git.checks import editable, files, places, scripts
 from ranex_git.checks.editable import Install
 from ranex_git.errors import CouldNotRun
+from ranex_git.policy.model import Claim
 from ranex_git.text import printable
 
 _FIX = (
@@ -58,13 +59,22 @@ def _is_python(entry: os.DirEntry[str]) -> bool:
         return bool(re.match(rb"#!(/bin/sh\n'''exec')?[^\n]*(python|pypy)", file.read(1024)))
 
 
+def _evades(command: str, wording: str, install: Install) -> bool:
+    """Whether a command or its scripts start this environment with the tripwire left out."""
+    drops = re.search(rf"PYTHONPATH|\benv -i|{_ISOLATED}", wording)
+    if drops and install.programs in editable.named(wording):
+        return True
+    has_python = os.path.exists(f"{install.programs}/python3")
+    return has_python and bool(re.search(rf"(?<![\w/]){_ISOLATED}", command))
+
+
 class Guard:
     def __init__(self, folder: str, worktrees: tuple[str, ...]) -> None:
         self._folder = folder
         self._worktrees = worktrees
         self._alarm = f"{folder}/alarm"
 
-    def arm(self, env: dict[str, str], installs: Sequence[Install], run: Sequence[str]) -> None:
+    def arm(self, env: dict[str, str], claim: Claim, root: str) -> None:
         """Change `env` so that a use of the working files raises the alarm."""
         files.remove(self._folder)
         source = files.read(os.path.join(os.path.dirname(__file__), "tripwire.py"))
@@ -74,22 +84,16 @@ class Guard:
         files.write(f"{self._folder}/sitecustomize.py", source + call.encode())
         env["PYTHONPATH"] = ":".join(filter(None, (self._folder, env.get("PYTHONPATH"))))
         path = env["PATH"].split(":")
-        command = " ".join(run)
+        wording = scripts.wording(claim.run, root, env)
+        installs = editable.installs(env, (*claim.setup, wording), self._worktrees)
         for number, install in enumerate(installs):
-            if self._evades(command, install):
+            if _evades(" ".join(claim.run), wording, install):
                 raise _refusal(install.programs)
             if install.programs in path:
                 launchers = f"{self._folder}/bin{number}"
                 self._write_launchers(install.programs, launchers)
                 path.insert(path.index(install.programs), launchers)
         env["PATH"] = ":".join(path)
-
-    def _evades(self, command: str, install: Install) -> bool:
-        """Whether a command starts this environment in a way that leaves the tripwire out."""
-        if install.programs in command:
-            return bool(re.search(rf"PYTHONPATH|\benv -i|{_ISOLATED}", command))
-        has_python = os.path.exists(f"{install.programs}/python3")
-        return has_python and bool(re.search(rf"(?<![\w/]){_ISOLATED}", command))
 
     def _write_launchers(self, programs: str, launchers: str) -> None:
         from shlex import quote

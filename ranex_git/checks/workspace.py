@@ -33,8 +33,6 @@ class Workspace:
         self._mark = f"{places.MARKER}={place.work}"
         self._running = os.path.join(place.folder, "running")
         self._guard = Guard(os.path.join(place.folder, "guard"), source.worktrees)
-        command = (*job.claim.setup, *job.claim.run)
-        self._installs = editable.installs(self._env, command, source.worktrees)
 
     def prepare(self, reuse: bool) -> None:
         if os.path.exists(self._running):  # The last user was killed; its check may live on.
@@ -42,7 +40,7 @@ class Workspace:
             os.unlink(self._running)
         self.checkout.update(reuse)
         if not self.sandboxed:
-            self._guard.arm(self._env, self._installs, self._claim.run)
+            self._guard.arm(self._env, self._claim, self.checkout.root)
 
     def run(
         self, argv: Sequence[str], network: bool, stdin: bytes = b"", stdout: Sink | None = None
@@ -61,7 +59,8 @@ class Workspace:
     def _run_sandboxed(
         self, command: Command, network: bool, out: Sink, err: Sink | None
     ) -> int | None:
-        mirrored = {install.worktree for install in self._installs}
+        words = (*self._claim.setup, *self._claim.run)
+        mirrored = {i.worktree for i in editable.installs(self._env, words, self.source.worktrees)}
         checkout = self.checkout
         wrapper = sandbox.wrapper(self.source, checkout.root, checkout.lenders, mirrored, network)
         try:

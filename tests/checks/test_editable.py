@@ -102,6 +102,26 @@ def test_an_environment_that_is_not_on_path(bench, isolation, tmp_path):
     assert not passes(bench, f"sh {tmp_path}/manager {IMPORT}")
 
 
+def test_an_environment_that_only_a_script_names(bench, isolation, home):
+    programs = install(bench, home / "env")
+    need("make")
+    scripts = {
+        "isolated.sh": f"{programs}/python -I {IMPORT}",
+        "activate.sh": f". ~/env/bin/activate; PYTHONPATH=. python {IMPORT}",
+        "quoted.sh": f'"$HOME"/env/bin/python -E {IMPORT}',
+        "outer.sh": "sh ./isolated.sh",
+        "Makefile": f"ENV = $(HOME)/env\ntest:\n\tPYTHONPATH=. $(ENV)/bin/python {IMPORT}\n",
+        "harmless.sh": f"PYTHONPATH=. {sys.executable} -I -c pass",
+    }
+    bench.clone.write(scripts)
+    bench.clone.git("add", *scripts)
+    bench.clone.git("commit", "-qm", "Scripts")
+    ways = [f"sh {name}" for name in scripts if name.endswith(".sh")]
+    ways += ["make", f"~/env/bin/python -I {IMPORT}", f"PYTHONPATH= $HOME/env/bin/python {IMPORT}"]
+    assert all(bench.clone.call("sh", "-c", way).returncode == 0 for way in ways)
+    assert [way for way in ways if passes(bench, way)] == ["sh harmless.sh"]
+
+
 def test_an_environment_that_points_at_another_checkout(bench, isolation, tmp_path):
     programs = install(bench, tmp_path / "env")
     bench.clone.commit()
