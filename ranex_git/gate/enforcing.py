@@ -8,7 +8,7 @@ from ranex_git.gate.context import Context
 from ranex_git.gate.pushes import Move, Ruled
 from ranex_git.gate.question import Ungated
 from ranex_git.gate.verdict import Verdict
-from ranex_git.store import merging, notes, transport
+from ranex_git.store import journal, merging, notes, transport
 
 _NAMED_REFS = 100
 
@@ -49,8 +49,16 @@ class Outgoing:
             self._warn(error)
             self.exchange = None
 
+    def _keep_logs_here(self) -> None:
+        if any(move.new and move.ref.startswith(journal.PREFIX) for move in self._moves):
+            message = f"this would publish {journal.PREFIX}, which holds the logs of your checks"
+            fix = "push branches and tags, with --all and --tags, in place of --mirror"
+            fix += "\nfor a private backup: git config remote.NAME.ranex false"
+            raise RanexError(message, fix)
+
     def judge(self, run_missing: Callable[[Verdict], None] | None) -> list[Ruled]:
         ctx = self._ctx
+        self._keep_logs_here()
         if shares_with(ctx, self._remote):
             pushes.check_first_push(self._side, self._moves)
         ruled = self._rule()

@@ -178,6 +178,17 @@ def test_an_exempt_remote_is_neither_gated_nor_shared_with(world):
     assert all_lines(world.remote) == set()
 
 
+def test_logs_are_mirrored_only_to_an_exempt_remote(world):
+    work = world.gated()
+    work.ranex("run")
+    assert "logs of your checks" in work.blocked("--mirror", "origin")
+    assert not world.remote.git("for-each-ref", "refs/ranex/")
+    work.lands("--all", "origin")
+    work.git("config", "remote.origin.ranex", "false")
+    work.lands("--mirror", "origin")
+    assert world.remote.git("for-each-ref", "refs/ranex/")
+
+
 def test_pre_push_makes_no_round_trip_when_nothing_is_new(world, tmp_path):
     work = world.gated()
     work.ranex("run")
