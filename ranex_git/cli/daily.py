@@ -44,9 +44,14 @@ def proven(
     if names := pending(before, options):
         from ranex_git.cli import progress
 
+        if question.head and not options.implied and ctx.repo.has_uncommitted_work():
+            output.note("uncommitted changes are not checked")
         progress.run(before, names, options, key, verbose)
-    elif before.outcome is Outcome.FAIL and not options.implied:
-        output.note("nothing was run, as each claim has a result; --force runs one again")
+    elif not options.implied:
+        # Looking for uncommitted changes would take longer than the verdict.
+        advice = "; --force runs one again" * (before.outcome is Outcome.FAIL)
+        advice += "; uncommitted changes are not checked" * bool(question.head)
+        output.note(f"nothing was run, as each claim has a result{advice}")
     return Verdict(ctx, question) if names or options.claims else before
 
 

@@ -249,6 +249,10 @@ def remarks(told: Account) -> list[str]:
         )
     if any("unknown_signer" in one["detail"].get("reasons", ()) for one in told["causes"]):
         found.append("a key counts once an owner has enrolled it: see `git ranex key`")
+        if told["policy"]["basis"] == "amendment":
+            found.append(
+                "if no owner's key is left, ranex.recover, here and on any server, admits it"
+            )
     if told["self_approval"]:
         found.append(
             "self_approval: an approval does not count from an author, the submitter, or the only"

@@ -106,8 +106,8 @@ class Repository:
         raise RanexError(f"{name} does not name a commit", "check the name, or fetch it")
 
     def has_uncommitted_work(self) -> bool:
-        """Nothing is written, not even the index's own cache."""
-        status = ("status", "--porcelain", "--ignore-submodules=all")
+        """The index is left as it is, even its cache."""
+        status = ("status", "--porcelain", "--no-renames", "--ignore-submodules=all")
         return not self.bare and bool(self.git.attempt("--no-optional-locks", *status).out)
 
     def git_dirs(self) -> list[str]:

@@ -106,6 +106,7 @@ def test_an_lfs_object_that_is_not_here(world):
     clone.commit({"big.bin": "content\n"})
     store, away = clone.path / ".git/lfs/objects", world.root / "away"
     store.rename(away)
+    clone.write({"big.bin": None})  # or `git status` may store it again
     said = clone.ranex("run", expect=3).stderr
     assert "could not run" in said and "big.bin" in said and clone.note() == []
     away.rename(store)
@@ -204,3 +205,23 @@ def test_a_terminal_sees_a_check_while_it_runs(world):
         go.touch()
     assert b"tests" in seen and process.wait(timeout=120) == 0
     os.close(ours)
+
+
+def test_run_says_that_uncommitted_changes_are_not_checked(world):
+    work = world.gated()
+    assert "uncommitted" not in work.ranex("run").stderr
+    work.write({"state.txt": "bad"})
+    for flags in (), ("--force",):
+        assert "uncommitted changes are not checked" in work.ranex("run", *flags).stderr
+    assert "uncommitted" not in work.ranex("run", "main").stderr
+
+
+def test_the_placeholder_in_a_printed_excuse_is_not_signed(world):
+    work = world.gated()
+    work.commit({"state.txt": "bad"})
+    work.ranex("run", expect=1)
+    *printed, placeholder = work.verdict()["steps"][-1]["argv"][2:]
+    assert "not a reason" in work.ranex(*printed, placeholder, expect=2).stderr
+    assert len(work.note()) == 1
+    work.ranex(*printed, "The mirror was down")
+    assert len(work.note()) == 2

@@ -28,6 +28,13 @@ def test_the_submitter_cannot_approve_with_any_key(world, key):
     work.lands()
 
 
+def test_an_approval_with_the_default_key_that_does_not_count_says_whose_key_it_was(world):
+    work = team(world)
+    work.ranex("submit")
+    assert "signed as dev" in work.ranex("approve", expect=3).stderr
+    assert "signed as" not in work.ranex("approve", key="bob").stderr
+
+
 def test_an_author_who_is_no_reviewer_is_marked_too(world):
     work = team(world)
     work.ranex("submit")

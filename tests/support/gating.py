@@ -40,9 +40,10 @@ def started(done):
 
 
 def follow(clone, said, lead="next: ", **options):
-    """Type the first command that a message printed after `lead`."""
+    """Type the first command that a message printed after `lead`, with a reason filled in."""
     line = next(line for line in said.splitlines() if line.startswith(lead))
-    return clone.ranex(*shlex.split(line.removeprefix(lead), comments=True)[2:], **options)
+    typed = line.removeprefix(lead).replace("--reason WHY", "--reason Agreed")
+    return clone.ranex(*shlex.split(typed, comments=True)[2:], **options)
 
 
 def refusal(done):

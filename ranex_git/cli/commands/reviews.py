@@ -130,8 +130,12 @@ def _conclude(hearing: Hearing, review: str, as_json: bool) -> int:
 def _sign(
     hearing: Hearing, answer: Answer, key: str | None, context: str | None, as_json: bool
 ) -> int:
-    signed = hearing.sign(signing.signer(hearing.verdict, key), answer, context)
-    return _conclude(hearing, signed, as_json)
+    signer = signing.signer(hearing.verdict, key)
+    code = _conclude(hearing, hearing.sign(signer, answer, context), as_json)
+    if code and not key and (name := hearing.verdict.terms.policy.keys.get(signer.public)):
+        sys.stdout.flush()
+        output.note(f"that was signed as {name}; a reviewer gives their own key with --key PATH")
+    return code
 
 
 @click.command()
