@@ -1,5 +1,6 @@
 """JUnit XML, streamed through expat."""
 
+import re
 from typing import BinaryIO
 from xml.parsers import expat
 
@@ -30,6 +31,8 @@ _STATUSES = {
 }
 # How pytest's header is recognised once `junit_suite_name` has renamed it.
 _PYTEST_HEADER = ("name", "errors", "failures", "skipped", "tests", "time")
+
+_NODE_TOTAL = re.compile(r" (skipped|todo) (\d{1,9}) ").fullmatch
 
 Attributes = dict[str, str]
 
@@ -91,6 +94,7 @@ class _Reader:
         self._depth = self._elements = 0  # of all but cases, which the budget bounds
         self._case: Attributes | None = None
         self._cases = self._characters = 0  # not yet taken from the budget
+        self._totals: dict[str, int] = {}
 
     def start(self, tag: str, attributes: Attributes) -> None:
         """One call a case, and no more: calls are most of what a large report costs."""
@@ -126,6 +130,11 @@ class _Reader:
         self._depth -= 1
         if tag.rpartition(":")[2] in _SUITES:
             self._close_suite()
+
+    def comment(self, text: str) -> None:
+        """node marks no skip on a test that has subtests, but counts it in closing comments."""
+        if total := _NODE_TOTAL(text):
+            self._totals[total[1]] = int(total[2])
 
     def settle(self) -> None:
         self._spend(self._characters, self._cases)
@@ -184,6 +193,8 @@ class _Reader:
             self._listing.incomplete("declares tests that it does not list")
         elif suite.declares("skipped", "skips", "disabled") and suite.cases and not suite.skips:
             self._show(Outcome.SKIPPED)
+        if not self._outer and sum(self._totals.values()) > suite.skips:
+            self._show(Outcome.SKIPPED)
         suite.report(self._listing)
         outer.cases += suite.cases
         outer.failures += suite.failures
@@ -202,6 +213,7 @@ def read(file: BinaryIO, prefix: str, listing: Listing) -> None:
     parser = expat.ParserCreate(intern=vocabulary)
     parser.StartElementHandler = reader.start
     parser.EndElementHandler = reader.end
+    parser.CommentHandler = reader.comment
     parser.StartDoctypeDeclHandler = _refuse_declarations
     try:
         while chunk := file.read(MEGABYTE):

@@ -182,6 +182,7 @@ def init(
     lines = [f"key     {path} ({name or 'not enrolled'})" for path, name in names.items()]
     required = some([name for gate in policy.gates for name in gate.require], most=10)
     lines.append(f"policy  {PATH} " + ("is kept as it is" if existing else f"requires {required}"))
+    lines += [f"        {claim.name}: {claim.reason}" for claim in claims]
     if existing and (command is not None or trial):
         lines.append("        --command and --trial apply only to a new policy")
     lines += [line for one in trials for line in _trial_lines(one, policy)]

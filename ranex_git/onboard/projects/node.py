@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ranex_git.onboard.projects import shell
-from ranex_git.onboard.projects.node_scripts import JEST_SETUP, Manager, Runner, Scripts
+from ranex_git.onboard.projects.node_scripts import Manager, Scripts
 from ranex_git.onboard.projects.project import NO_REPORT, Project, Proposal, claim, table
 
 _LOCKS = {
@@ -55,13 +55,12 @@ def propose(project: Project) -> Iterator[Proposal]:
     scripts = Scripts(table(package, "scripts"), manager)
     install = _install(project, manager)
     if scripts.can_fail("test"):
-        runner, run = scripts.reporting("test")
-        jest = runner is Runner.JEST
+        runner, run, caveats = scripts.reporting("test")
         what = f"which runs {runner}" if runner else f"whose runner is unknown: {NO_REPORT}"
         yield claim(
             "tests",
-            f"the `test` script of package.json, {what}",
-            setup=f"{install} && {JEST_SETUP}" if jest else install,
+            "; ".join([f"the `test` script of package.json, {what}", *caveats]),
+            setup=" && ".join([install, *(runner.setup if runner else ())]),
             keep=_keep(project, package, manager),
             run=run,
             report=runner and runner.report,

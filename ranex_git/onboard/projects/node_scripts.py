@@ -1,11 +1,14 @@
 """Finding the test runner in the scripts of a package.json, and making it write a report."""
 
+import json
 import re
 import shlex
 from enum import StrEnum
+from typing import NamedTuple
 
 from ranex_git.onboard.projects import shell
 from ranex_git.onboard.projects.project import REPORT
+from ranex_git.store.objects import object_id
 
 _TAP = "ranex-report.tap"
 # jest has no reporter for JUnit or TAP, and jest-junit shows a todo as a test that passed.
@@ -19,6 +22,14 @@ JEST_SETUP = (
     f' require("fs").writeFileSync("{_TAP}",'
     ' [...lines, "1.." + lines.length].join(require("os").EOL)) } }'
     f"' >{_JEST_REPORTER}"
+)
+# node's own would overwrite the report of an earlier command, and its JUnit hides a parent's skip.
+_NODE_REPORTER = "node_modules/.cache/ranex-node.cjs"
+NODE_SETUP = (
+    "mkdir -p node_modules/.cache && echo 'module.exports = async function* (events) {"
+    ' let text = ""; for await (const part of require("node:test/reporters").tap(events))'
+    f' text += part; require("fs").appendFileSync(__dirname + "/../../{_TAP}", text) }}'
+    f"' >{_NODE_REPORTER}"
 )
 MAX_SCRIPTS = 100  # followed from one script
 
@@ -43,12 +54,22 @@ class Runner(StrEnum):
 
     @property
     def report(self) -> dict[str, str]:
-        return {"tap": _TAP} if self in (Runner.TAPE, Runner.JEST) else {"junit": REPORT}
+        return {"junit": REPORT} if self in (Runner.VITEST, Runner.MOCHA) else {"tap": _TAP}
+
+    @property
+    def setup(self) -> list[str]:
+        return {Runner.NODE: [NODE_SETUP], Runner.JEST: [JEST_SETUP]}.get(self, [])
+
+
+class Reporting(NamedTuple):
+    runner: Runner | None
+    command: str
+    caveats: tuple[str, ...] = ()
 
 
 _FLAGS = {
     Runner.NODE: "--test-reporter=spec --test-reporter-destination=stdout"
-    f" --test-reporter=junit --test-reporter-destination={REPORT}",
+    f' --test-reporter="$PWD/{_NODE_REPORTER}" --test-reporter-destination=stdout',
     Runner.JEST: f"--reporters=default --reporters=./{_JEST_REPORTER}",
     Runner.VITEST: f"--run --reporter=default --reporter=junit --outputFile.junit={REPORT}",
     Runner.MOCHA: f"--reporter xunit --reporter-option output={REPORT}",
@@ -71,6 +92,12 @@ _CALL = re.compile(
     r"(?P<program>npm|pnpm|yarn|node --run)(?: run| run-script)?(?: -s)? (?P<script>[\w:.-]+)"
 )
 _OWN_REPORTER = re.compile(r"\s--test-reporter(?:-destination)?[= ]\S+")
+
+
+_COPIED = (
+    "it runs a copy of the script that asks for a report, and the script too once that changes"
+)
+_PARTLY = "only its first test command gives a report, so skips in the others go unseen"
 
 
 def _runner(step: str) -> Runner | None:
@@ -100,43 +127,57 @@ class Scripts:
         match = _CALL.fullmatch(step)
         return match["script"] if match and match["script"] in self._scripts else None
 
+    def _called(self, name: str) -> list[str]:
+        """A script, and those that it calls."""
+        names = [name]
+        for each in names:
+            for callee in filter(None, map(self._callee, shell.steps(self._scripts.get(each, "")))):
+                if callee not in names and len(names) < MAX_SCRIPTS:
+                    names.append(callee)
+        return names
+
     def reached(self, name: str) -> list[str]:
         """The commands that a script runs, through the scripts that it calls."""
-        names, found = [name], []
-        for each in names:
-            for step in shell.steps(self._scripts.get(each, "")):
-                callee = self._callee(step)
-                if callee is None:
-                    found.append(step)
-                elif callee not in names and len(names) < MAX_SCRIPTS:
-                    names.append(callee)
-        return found
+        steps = (s for each in self._called(name) for s in shell.steps(self._scripts.get(each, "")))
+        return [step for step in steps if not self._callee(step)]
 
     def can_fail(self, name: str) -> bool:
         whole = self._scripts.get(name, "")
         return shell.can_fail(whole) and any(map(shell.can_fail, self.reached(name)))
 
-    def reporting(self, name: str) -> tuple[Runner | None, str]:
+    def reporting(self, name: str) -> Reporting:
         """A command that runs the script, with a report from its first known runner."""
-        reached = self.reached(name)
+        reached, call = self.reached(name), self.call(name)
         known = [(step, runner) for step in reached if (runner := _runner(step))]
         if not known or any(step.startswith("cd ") for step in reached):
-            return None, self.call(name)
+            return Reporting(None, call)
         step, runner = known[0]
+        partly = (_PARTLY,) * (len({each for _, each in known}) > 1)
         if runner is Runner.TAPE:
-            return runner, f"{self.call(name)} >{_TAP} || {{ cat {_TAP}; false; }}"
-        # These two forms keep following package.json as it changes.
+            return Reporting(runner, f"{call} >{_TAP} || {{ cat {_TAP}; false; }}", partly)
+        if runner is Runner.NODE and not re.search("NODE_OPTIONS|--test-reporter", str(reached)):
+            options = _FLAGS[runner].replace('"', '\\"')
+            return Reporting(runner, f'NODE_OPTIONS="{options}" {call}', partly)
+        partly = (_PARTLY,) * (len(known) > 1)
         if self._ends_with(name, step, runner):
-            return runner, self.call(name, _FLAGS[runner])
-        taken = re.search("NODE_OPTIONS|--test-reporter", " ".join(reached))
-        if runner is Runner.NODE and len(known) == 1 and not taken:
-            return runner, f"NODE_OPTIONS='{_FLAGS[runner]}' {self.call(name)}"
-        command = " && ".join(self._spelled_out(name, step, runner, ()))
-        if REPORT not in command and _JEST_REPORTER not in command:
-            return None, self.call(name)
+            return Reporting(runner, self.call(name, _FLAGS[runner]), partly)
+        copy = " && ".join(self._spelled_out(name, step, runner, ()))
+        if _FLAGS[runner] not in copy:
+            return Reporting(None, call)
         if self._manager is Manager.BERRY:
-            return runner, f"yarn exec {shlex.quote(command)}"
-        return runner, f'export PATH="$PWD/node_modules/.bin:$PATH" && {command}'
+            copy = f"yarn exec {shlex.quote(copy)}"
+        else:
+            copy = f'export PATH="$PWD/node_modules/.bin:$PATH" && {copy}'
+        command = f"{{ {self._unchanged(name)} || {call}; }} && {copy}"
+        return Reporting(runner, command, (_COPIED, *partly))
+
+    def _unchanged(self, name: str) -> str:
+        """A shell test that the script, with its hooks and all that it calls, is as it is now."""
+        names = [hook + each for each in self._called(name) for hook in ("pre", "", "post")]
+        now = ",".join(self._scripts.get(each, "") for each in names) + "\n"
+        program = f'{json.dumps(names)}.map(n => require("./package.json").scripts[n]).join()'
+        digest = object_id("blob", now.encode(errors="replace"))
+        return f'[ "$(node -p {shlex.quote(program)} | git hash-object --stdin)" = {digest} ]'
 
     def _ends_with(self, name: str, step: str, runner: Runner) -> bool:
         """Whether arguments to the script reach the runner as options."""

@@ -169,6 +169,15 @@ def test_the_path_of_the_checkout_is_not_part_of_an_id(tmp_path):
 
 
 @pytest.mark.parametrize("node", NODE, ids="-".join)
+@pytest.mark.parametrize("options", ["{}", "{todo: true}"])
+def test_node_shows_a_todo_that_has_subtests(node, tmp_path, options):
+    source = f"require('node:test')('parent', {options}, t => t.test('child'))"
+    node.write(tmp_path).write_text(source)
+    assert node.run(tmp_path) == 0
+    assert bool(node.collect(tmp_path).skipped) == ("todo" in options)
+
+
+@pytest.mark.parametrize("node", NODE, ids="-".join)
 def test_node_shows_a_nested_skip_and_a_hash_in_a_name(node, tmp_path):
     node.write(tmp_path).write_text(
         "const {describe, it} = require('node:test');\n"

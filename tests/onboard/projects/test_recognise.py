@@ -129,6 +129,41 @@ def test_a_proposal_passes_and_can_fail(propose, repository, program, files, pat
         repository.git("clean", "-qfdx")
 
 
+def gate(repository, files):
+    need("npm")
+    repository.commit(files)
+    said = repository.ranex("init", "--no-trial").stdout
+    repository.commit()
+    repository.ranex("run")
+    repository.lands()
+    return said
+
+
+@pytest.mark.parametrize("flags", ["", "--test-reporter=dot "], ids=["called", "copied"])
+def test_a_claim_follows_its_script_as_that_changes(repository, flags):
+    script = f"node --test {flags}a.js && echo ran >>times && [ $(wc -l <times) = 1 ]"
+    gate(repository, package(script) | {"a.js": NODE % "true"})
+    repository.commit(package(script.replace("a.js", "a.js b.js")) | {"b.js": NODE % "false"})
+    repository.ranex("run", expect=1)
+    repository.commit(package(f"node --test {flags}a.js b.js") | {"b.js": NODE % "true"})
+    repository.ranex("run")
+
+
+@pytest.mark.parametrize("test", ["test.skip('b')", "", "test('b', {todo: 1}, t => t.test('c'))"])
+def test_a_skip_in_the_second_node_command_is_seen(repository, test):
+    files = package("npm run a && npm run b", a="node --test a.js", b="node --test b.js")
+    start = "const test = require('node:test'); test('x', () => {});"
+    files |= {"a.js": NODE % "true", "b.js": start + "test('b', t => t.test('c'))"}
+    assert "unseen" not in gate(repository, files)
+    repository.commit({"b.js": start + test})
+    assert "b" in repository.ranex("run", expect=1).stdout.partition("failed  tests")[2]
+
+
+def test_init_says_when_a_report_covers_only_part_of_a_script(repository):
+    repository.commit(package("jest && mocha"))
+    assert "skips in the others go unseen" in repository.ranex("init", "--no-trial").stdout
+
+
 def test_go_is_tested_only_where_it_has_tests(propose):
     assert set(propose({"go.mod": "module x\n", "x.go": "package x\n"})) == {"build"}
     assert "go test -count=1" in propose({"x_test.go": GO % "true"})["tests"].run[-1]
