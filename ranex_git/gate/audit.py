@@ -76,8 +76,7 @@ class _Auditor:
             return self._target != self._side.branch or question.branch == self._target
         if self._target != self._side.branch or question.target != question.branch:
             return False
-        gates = self._ctx.policy(question.policy, None).gates_for
-        return all(gate in gates(question.target) for gate in gates(self._target))
+        return self._ctx.policy(question.policy, None).asks_no_less(question.target, self._target)
 
     def _since(self, old: Verdict, start: int, end: int) -> Verdict | None:
         reviewed = any(isinstance(r.body, Review) for r in old.evaluation.evidence.records)
@@ -151,7 +150,7 @@ def audit(
             raise RanexError(f"{tip[:7]} and its ancestors have no policy", "git ranex init")
         founding = changes[-1]  # there was no gate for it to bypass
         bounds = [f"^{parent}" for parent in ctx.objects.commit(founding).parents[:1]]
-    route = Route(ctx, target, tip, bounds)
+    route = Route(ctx, target, side.branch, tip, bounds)
     auditor = _Auditor(ctx, side, target, route)
     places = range(route.first, len(route.line))
     landings: list[Landing] = []

@@ -29,15 +29,13 @@ def questions(
     for tip in filter(None, {side.tip(side.branch), side.tip(target)}):
         ctx.history.prepare(tip.commit, [one.commit for one in listed])
     words = selecting.options(ctx, choice)
+    stack = selecting.unpushed(ctx, choice, side, ask(ctx, side, listed[0].commit.id, target))
     for one in listed:
+        commit = one.commit.id
         try:
-            yield (
-                one,
-                ask(ctx, side, one.commit.id, target)._replace(selector=(one.commit.id, *words)),
-            )
+            question = (stack and stack.question(commit)) or ask(ctx, side, commit, target)
+            yield one, question._replace(selector=(commit, *words))
         except RanexError as error:
-            if one is listed[0]:
-                raise
             yield one, error  # such as a commit from before the first policy
 
 

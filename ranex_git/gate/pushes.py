@@ -3,16 +3,15 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from ranex_git.errors import RanexError
-from ranex_git.gate.asking import ask, ask_update
+from ranex_git.gate.asking import ask_update
 from ranex_git.gate.context import Context
 from ranex_git.gate.question import Question, Ungated, gated
 from ranex_git.gate.sides import HEADS, Side, Tip, short
+from ranex_git.gate.stacks import Stack
 from ranex_git.gate.verdict import Verdict
-from ranex_git.kernel.records import Submission, of_kind
 from ranex_git.store import notes
 from ranex_git.store.notes import Notes
 from ranex_git.store.objects import ZERO
@@ -67,40 +66,6 @@ def _peeled(ctx: Context, oid: str | None) -> str | None:
     return oid and ctx.objects.resolve(f"{oid}^{{commit}}")
 
 
-def _split(ctx: Context, side: Side, evidence: Notes, whole: Verdict, old: str) -> list[Verdict]:
-    """Consecutive landings from `old` to the tip that each pass, or the verdict that blocks."""
-    ref, tip = whole.question.target, whole.question.commit
-    chain = ctx.history.since(old, tip) or []
-    routes: dict[str, tuple[str, Verdict] | None] = {old: None}
-    by_tree = {ctx.objects.commit(old).tree: old}
-    latest = old
-    for commit in chain if len(chain) > 1 else ():
-        submitted = of_kind(whole.reader.at(commit.tree).records, Submission)
-        named = (by_tree.get(record.body.binding.base_tree) for record in submitted)
-        for base in filter(None, dict.fromkeys([latest, *named, old])):
-            there = side if base == old else side.at(ref, Tip(base, base[:7]))
-            try:
-                verdict = Verdict(ctx, ask(ctx, there, commit.id, ref), evidence)
-            except Ungated:
-                continue
-            if verdict.passed:
-                routes[commit.id] = (base, verdict)
-                latest = by_tree[commit.tree] = commit.id
-                break
-    landings, reached = [], tip if tip in routes else latest
-    while step := routes[reached]:
-        reached, verdict = step
-        landings.append(verdict)
-    if tip in routes:
-        return landings[::-1]
-    # What was already submitted need not be judged again, as part of a larger change.
-    if not any(verdict.decision.holds("submitted", None) for verdict in landings):
-        return [whole]
-    with suppress(Ungated):
-        return [Verdict(ctx, ask(ctx, side.at(ref, Tip(latest, latest[:7])), tip, ref), evidence)]
-    return [whole]
-
-
 def _question(ctx: Context, side: Side, move: Move) -> Question:
     old, new = _peeled(ctx, move.old), _peeled(ctx, move.new)
     if move.old and not old and move.ref == side.branch:
@@ -139,7 +104,7 @@ def _rule(ctx: Context, side: Side, evidence: Notes, move: Move) -> list[Verdict
     if whole.passed:
         return [whole]
     forward = move.old and not question.update and not question.landed
-    return _split(ctx, side, evidence, whole, str(move.old)) if forward else [whole]
+    return Stack(side, whole, str(move.old)).verdicts() if forward else [whole]
 
 
 def check_first_push(side: Side, moves: Sequence[Move]) -> None:

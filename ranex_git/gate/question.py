@@ -11,8 +11,9 @@ from ranex_git.kernel.records import Update
 from ranex_git.policy.model import PATH, Policy
 from ranex_git.store.changes import Change
 from ranex_git.store.history import UNSHALLOW
+from ranex_git.store.objects import EMPTY_TREE, Commit
 
-_RECOVER = f"git config ranex.recover $(git rev-parse HEAD:{PATH})"
+RECOVER = f"git config ranex.recover $(git rev-parse HEAD:{PATH})"
 
 
 class Question(NamedTuple):
@@ -31,11 +32,18 @@ class Question(NamedTuple):
     behind: bool = False
     selector: tuple[str, ...] = ()  # the arguments that put this question to a command
     head: str | None = None  # the commit that HEAD stood for, if the selector leaves it out
+    unshared: bool = False  # the base is a landing that the remote does not have yet
 
     @property
     def portable_selector(self) -> tuple[str, ...]:
-        """The same for someone else, whose HEAD is elsewhere."""
-        return (self.head, *self.selector) if self.head else self.selector
+        """The same for someone else, whose HEAD and local branches are elsewhere."""
+        base = ("--base", self.base or "") * (self.unshared and "--base" not in self.selector)
+        return (*filter(None, [self.head]), *self.selector, *base)
+
+    def on(self, base: Commit | None) -> "Question":
+        if base is None:
+            return self._replace(base=None, base_tree=EMPTY_TREE)
+        return self._replace(base=base.id, base_tree=base.tree)
 
 
 class Ungated(RanexError):
@@ -71,13 +79,13 @@ def _check_bootstrap(ctx: Context, side: Side, tip: Tip | None) -> None:
     if tip is None and not side.empty():
         fix = "if it was renamed: git config ranex.branch NAME"
         fix += f"\nif it was never fetched: {side.fetch}" if side.fetch else ""
-        fix += f"\nto create it, in this clone and on any server with the hook: {_RECOVER}"
+        fix += f"\nto create it, in this clone and on any server with the hook: {RECOVER}"
         raise RanexError(f"the policy branch {name} cannot be found", fix)
     if tip and ctx.repo.shallow:
         message = f"{tip.name} has no policy, and a shallow clone cannot tell if it ever had one"
         raise RanexError(message, UNSHALLOW)
     if tip and ctx.history.ever_held(tip.commit, PATH):
-        fix = f"commit only a new {PATH}; then, here and on any server with the hook: {_RECOVER}"
+        fix = f"commit only a new {PATH}; then, here and on any server with the hook: {RECOVER}"
         raise RanexError(f"the policy was removed from {tip.name}", fix)
 
 
@@ -92,7 +100,7 @@ def ruling(ctx: Context, side: Side, commit: str | None, target: str) -> Ruling:
         try:
             ctx.policy(held, side.branch)
         except InvalidPolicy as error:
-            fix = f"{error.fix}\ncommit just the repair; then, here and on any server: {_RECOVER}"
+            fix = f"{error.fix}\ncommit just the repair; then, here and on any server: {RECOVER}"
             raise RanexError(f"on {tip.name}, {error.message}", fix.strip()) from None
         return Ruling(held, Basis.BASE, tip.name)
     _check_bootstrap(ctx, side, tip)

@@ -21,8 +21,10 @@ class Route:
     the second parent, which that landing names as its base.
     """
 
-    def __init__(self, ctx: Context, target: str, tip: str, bounds: Sequence[str]) -> None:
-        self._ctx, self._target = ctx, target
+    def __init__(
+        self, ctx: Context, target: str, branch: str, tip: str, bounds: Sequence[str]
+    ) -> None:
+        self._ctx, self._target, self._branch = ctx, target, branch
         self._notes = ctx.notes(VERDICTS)
         self._stored: dict[str, list[Recorded | None]] = {}
         asked = self._walk(tip, bounds)
@@ -34,8 +36,13 @@ class Route:
         for place, listed in enumerate(self.line):
             self._by_tree.setdefault(listed.commit.tree, []).append(place)
         stored = (old for listed in asked for old in self._on(listed.commit.tree) if old)
-        seen_at = {old.target_at for old in stored if old.question.target == target}
+        seen_at = {old.target_at for old in stored if self._aims_here(old.question)}
         self._stops = sorted(place for oid, place in self._by_id.items() if oid in seen_at)
+
+    def _aims_here(self, question: Question) -> bool:
+        """The policy branch may have had another name."""
+        renamed = self._target == self._branch and question.target == question.branch
+        return renamed or question.target == self._target
 
     def _first_parents(self, *args: str) -> list[Listed]:
         return self._ctx.history.commits("--first-parent", *args)
@@ -55,7 +62,7 @@ class Route:
             base = old.question.base
             if not (old.passed and base and base == old.target_at and base not in on_line):
                 continue
-            here = old.question.target == self._target and old.question.commit == commit.id
+            here = self._aims_here(old.question) and old.question.commit == commit.id
             merged_in = here and ctx.objects.resolve(base) and ctx.history.contains(commit.id, base)
             if merged_in and not ctx.history.on_first_parents(commit.id, base):
                 return base

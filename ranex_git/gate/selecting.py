@@ -11,6 +11,9 @@ from ranex_git.gate.asking import ask, ask_update
 from ranex_git.gate.context import Context
 from ranex_git.gate.question import Question
 from ranex_git.gate.sides import HEADS, TAGS, Side, Tip
+from ranex_git.gate.stacks import Stack
+from ranex_git.gate.terms import terms_for
+from ranex_git.gate.verdict import Verdict
 from ranex_git.store import merging
 
 
@@ -92,6 +95,23 @@ def options(ctx: Context, choice: Choice) -> list[str]:
     return [*words, "--base", ctx.repo.commit(choice.base).id] if choice.base else words
 
 
+def unpushed(ctx: Context, choice: Choice, side: Side, question: Question) -> Stack | None:
+    """The local policy branch's landings up to a commit, where a push would take them singly."""
+    base, commit = question.base, question.commit
+    if choice.base or question.target != question.branch or base is None or base == commit:
+        return None
+    if ctx.objects.commit(commit).parents == (base,):
+        return None
+    local = ctx.repo.ref(question.target)
+    if local is None or local == base:
+        return None
+    asked = terms_for(ctx, question).requirements
+    if not (asked.reviews or asked.protected) or not ctx.history.contains(local, commit):
+        return None
+    whole = Verdict(ctx, question)
+    return None if whole.passed else Stack(side, whole, base)
+
+
 def select(ctx: Context, choice: Choice) -> Question:
     words = options(ctx, choice)
     if choice.staged:
@@ -103,7 +123,13 @@ def select(ctx: Context, choice: Choice) -> Question:
         tip = side.tip(target) or side.tip(side.branch)
         commit = merged_into(ctx, tip.commit, commit) if tip else commit
         words.append("--merged")
-    return ask(ctx, side, commit, target)._replace(selector=tuple(words), head=head)
+    question = ask(ctx, side, commit, target)
+    if stack := unpushed(ctx, choice, side, question):
+        question = stack.question(commit) or question
+    elif not choice.base and (tip := side.tip(target)) and tip.name == sides.short(target):
+        ahead = question.base and sides.default_remote(ctx.repo)
+        question = question._replace(unshared=bool(ahead) and not choice.merged)
+    return question._replace(selector=tuple(words), head=head)
 
 
 def select_update(ctx: Context, choice: Choice, old: str | None, delete: bool) -> Question:
@@ -144,5 +170,7 @@ def with_selector(ctx: Context, question: Question, merging_in: str | None = Non
             found = select(ctx, choice)
             same = ("tree", "base_tree", "policy", "landed")
             if all(getattr(found, field) == getattr(question, field) for field in same):
-                return question._replace(selector=found.selector, head=found.head)
+                return question._replace(
+                    selector=found.selector, head=found.head, unshared=found.unshared
+                )
     return question._replace(selector=(commit, *(("--target", target) if target else ())))

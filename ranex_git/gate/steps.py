@@ -174,11 +174,12 @@ class _Planner:
 def steps(verdict: Verdict, findings: Sequence[Finding]) -> list[Step]:
     """Checks first, since a judge wants their results. A command is listed once."""
     planner = _Planner(verdict, findings)
+    added = {*verdict.question.portable_selector} - {*verdict.question.selector}
     planned: dict[tuple[str, ...], Step] = {}
     for finding in sorted(findings, key=lambda f: f["claim"] not in verdict.terms.claims):
         for step in planner.plan(finding):
             # The same command may be asked of anyone, and of some in particular.
-            plain = tuple(word for word in step["argv"] if word != verdict.question.head)
+            plain = tuple(word for word in step["argv"] if word not in added)
             known = planned.setdefault(plain, step)
             known["by"] = [p for p in known["by"] if p in step["by"]] or known["by"] or step["by"]
     return list(planned.values())

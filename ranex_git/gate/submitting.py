@@ -8,6 +8,7 @@ from ranex_git.gate import filing, inheriting, intents
 from ranex_git.gate.context import Context
 from ranex_git.gate.filing import Signs
 from ranex_git.gate.gathering import judgment_keys
+from ranex_git.gate.sides import short
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.facts import NO_INTENT
 from ranex_git.kernel.records import Acceptance, Binding, Review, Submission, of_kind
@@ -52,6 +53,25 @@ def _repairs_reviewed(verdict: Verdict) -> bool:
     return reviewed and inheriting.last_submission(verdict) is not None
 
 
+def check_is_own_work(verdict: Verdict, intent: bytes | None) -> None:
+    """A branch with no commit yet stands on a landing, which another intent would undo."""
+    ctx, question = verdict.ctx, verdict.question
+    submitted = submitted_intents(verdict)
+    if not (question.head and verdict.passed and submitted):
+        return
+    if (object_id("blob", intent) if intent else None) in submitted:
+        return
+    branch, target = ctx.repo.symbolic("HEAD"), ctx.repo.ref(question.target)
+    if (
+        branch
+        and branch != question.target
+        and target
+        and ctx.history.contains(target, question.head)
+    ):
+        message = f"{short(branch)} has no commit that {short(question.target)} lacks"
+        raise RanexError(message, "commit your work, then submit it")
+
+
 def submit(verdict: Verdict, signer: Signs, intent: bytes | None, context: str | None) -> None:
     """It takes the place of every earlier submission of the tree."""
     blob = object_id("blob", intent) if intent else None
@@ -60,7 +80,8 @@ def submit(verdict: Verdict, signer: Signs, intent: bytes | None, context: str |
     )
     body = Submission(binding(verdict, blob), earlier, context or None)
     commits = inheriting.commit_keys(verdict)
-    heirs = dict.fromkeys([*commits[:1], *commits[-1:], *inheriting.branch_keys(verdict)])
+    here = inheriting.branch_keys(verdict, verdict.question.base_tree)
+    heirs = dict.fromkeys([*commits[:1], *commits[-1:], *here])
     made = filing.sign(verdict.ctx, signer, (*judgment_keys(verdict.terms), *heirs), body)
     made = made._replace(claim=inheriting.SUBMITTED, attachments=[intent] if intent else ())
     latest = [] if _repairs_reviewed(verdict) else [made._replace(claim="review")]

@@ -46,7 +46,9 @@ def _candidate_policy(ctx: Context, question: Question) -> tuple[str | None, str
     if blob is None:
         return "gone", "", None
     try:
-        return "valid", "", ctx.policy(blob, question.branch)
+        # Only the policy branch's copy ever rules, and another's may be from before a rename.
+        branch = question.branch if question.target == question.branch else None
+        return "valid", "", ctx.policy(blob, branch)
     except InvalidPolicy as error:
         return "invalid", "; ".join(filter(None, (error.message, error.fix))), None
 

@@ -70,3 +70,6 @@ class Policy(NamedTuple):
 
     def gates_for(self, ref: str) -> tuple[Gate, ...]:
         return tuple(gate for gate in self.gates if globs.names(gate.refs)(ref))
+
+    def asks_no_less(self, ref: str, other: str) -> bool:
+        return all(gate in self.gates_for(ref) for gate in self.gates_for(other))

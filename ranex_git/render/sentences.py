@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import assert_never, cast
 
 from ranex_git.gate.account import Account, ExcuseData, RejectionData, RequirementData, RunData
+from ranex_git.gate.question import RECOVER
 from ranex_git.gate.steps import Finding
 from ranex_git.kernel.details import Detail
 from ranex_git.kernel.evaluate import Cause
@@ -245,14 +246,16 @@ def remarks(told: Account) -> list[str]:
     if told["policy"]["basis"] == "base" and "policy" in names:
         found.append(
             "the base's claims apply here, not the new policy's; for those to apply, commit"
-            " .ranex/ alone first, and submit that commit"
+            " .ranex/ alone, then submit and land that commit first"
         )
     if any("unknown_signer" in one["detail"].get("reasons", ()) for one in told["causes"]):
-        found.append("a key counts once an owner has enrolled it: see `git ranex key`")
+        found.append("that key is refused each time, until an owner enrols it: see `git ranex key`")
         if told["policy"]["basis"] == "amendment":
             found.append(
-                "if no owner's key is left, ranex.recover, here and on any server, admits it"
+                f"if no owner's key is left, here and on any server with the hook: {RECOVER}"
             )
+    if told["subject"]["landed"] and told["outcome"] == "NOT_PROVEN":
+        found.append("if another clone proved it, `git ranex sync` fetches that proof")
     if told["self_approval"]:
         found.append(
             "self_approval: an approval does not count from an author, the submitter, or the only"

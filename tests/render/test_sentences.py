@@ -260,8 +260,9 @@ def test_who_may_sign(names, words):
 
 
 def test_remarks():
-    def remarks(basis="base", behind=False, self_approval=False, name="tests", reasons=()):
-        told = {"policy": {"basis": basis}, "subject": {"behind": behind}}
+    def remarks(basis="base", behind=False, self_approval=False, name="tests", reasons=(), **at):
+        told = {"policy": {"basis": basis}, "subject": {"behind": behind, "landed": False, **at}}
+        told["outcome"] = "NOT_PROVEN"
         told |= {"requirements": [{"name": name}], "causes": [{"detail": {"reasons": reasons}}]}
         return sentences.remarks(told | {"self_approval": self_approval})
 
@@ -276,8 +277,13 @@ def test_remarks():
     ]
     assert remarks(name="policy", reasons=["unknown_signer"]) == [
         "the base's claims apply here, not the new policy's; for those to apply, commit .ranex/"
-        " alone first, and submit that commit",
-        "a key counts once an owner has enrolled it: see `git ranex key`",
+        " alone, then submit and land that commit first",
+        "that key is refused each time, until an owner enrols it: see `git ranex key`",
+    ]
+    assert remarks("amendment", reasons=["unknown_signer"], landed=True)[2:] == [
+        "if no owner's key is left, here and on any server with the hook: git config"
+        " ranex.recover $(git rev-parse HEAD:.ranex/policy.yaml)",
+        "if another clone proved it, `git ranex sync` fetches that proof",
     ]
 
 

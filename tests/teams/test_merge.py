@@ -218,7 +218,8 @@ def test_a_commit_on_top_of_reviewed_merges_needs_only_its_own_review(world):
     work.ranex("merge", "one", "--judge", APPROVE, "--judge-key", world.key("judge"))
     landed = work.git("rev-parse", "main")
     work.commit({"mine": "1"})
-    assert f"next: git ranex submit --base {landed}" in work.blocked()
-    work.ranex("submit", "--base", landed)
+    said = work.blocked()
+    assert f"base {landed[:7]}" in said and "next: git ranex submit\n" in said
+    work.ranex("submit")
     work.ranex("approve", "--base", landed, key="judge")
     work.lands()

@@ -89,6 +89,7 @@ def submit(
     before = Verdict(ctx, asked)
     chosen = named or inheriting.intent(before) or "none"
     wording = None if chosen == "none" else submitting.read_intent(ctx, chosen)
+    submitting.check_is_own_work(before, wording)
     if wording and not named:
         output.note(f"intent: {json.loads(wording)['title']} (name another with --intent)")
     signer = signing.signer(before, key)

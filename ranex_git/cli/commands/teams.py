@@ -161,8 +161,8 @@ def audit(revisions: str | None, target: str | None, form: str, as_json: bool) -
     found = history.audit_data(
         examine(ctx, *selecting.select_span(ctx, revisions, target), _progress)
     )
-    if found["unspanned"] and not ctx.repo.ref(VERDICTS):
-        output.note("this clone has no recorded verdicts; `git ranex sync` fetches them")
+    if found["unspanned"] and ctx.repo.remotes:
+        output.note("only this clone's verdicts were read; `git ranex sync` fetches the others")
     if as_json or form == "json":
         output.emit(found)
     elif form == "html":
