@@ -14,11 +14,14 @@ from typing import NamedTuple
 from ranex_git import globs
 from ranex_git.gate.context import Context, InvalidPolicy
 from ranex_git.gate.question import Question
+from ranex_git.gate.reading import Reader
+from ranex_git.gate.terms import terms_for
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.evaluate import Cause
-from ranex_git.kernel.records import Binding, Submission, of_kind
+from ranex_git.kernel.records import Record, Review, Submission, of_kind
 from ranex_git.policy.model import PATH
 from ranex_git.store.changes import Change
+from ranex_git.store.notes import Notes
 from ranex_git.store.objects import EMPTY_TREE, Commit, TooLarge
 
 DEPTH = 10  # landings that today's keys signed for; what lies before them is taken as landed
@@ -53,6 +56,10 @@ class Provenance:
         self._dead: set[str] = set()
 
     @cached_property
+    def _notes(self) -> Notes:
+        return self._ctx.notes()
+
+    @cached_property
     def _known(self) -> list[Commit]:
         """Newest first."""
         return [one.commit for one in self._ctx.history.commits(f"-n{MAX_WALK}", self._start.id)]
@@ -81,27 +88,29 @@ class Provenance:
             subject = self._question._replace(commit=commit.id, tree=commit.tree, landed=False)
             question = subject.on(base)._replace(target=name, branch=name, policy=policy)
             with suppress(InvalidPolicy, TooLarge):
-                return Verdict(self._ctx, question)
+                return Verdict(self._ctx, question, self._notes)
         return None
 
-    def _submitted(self, commit: Commit) -> list[Binding]:
-        """How its tree was submitted to the policy branch, also under a former name."""
-        ctx, branch = self._ctx, self._question.branch
-        policies = dict.fromkeys((self._question.policy, ctx.policy_blob(commit.id)))
-        seen = filter(None, (self._verdict(commit, commit, branch, blob) for blob in policies))
-        records = [record for verdict in seen for record in verdict.evaluation.evidence.records]
-        bindings = (record.body.binding for record in of_kind(records, Submission))
-        return [one for one in bindings if self._policy.asks_no_less(one.target, branch)]
+    def _records(self, commit: Commit) -> list[Record]:
+        """What today's signers, or those of its own day, said of its tree."""
+        ctx = self._ctx
+        found: list[Record] = []
+        itself = self._question._replace(commit=commit.id, tree=commit.tree).on(commit)
+        for blob in filter(None, dict.fromkeys((itself.policy, ctx.policy_blob(commit.id)))):
+            with suppress(InvalidPolicy):
+                door = terms_for(ctx, itself._replace(policy=blob)).door
+                found += Reader(self._notes, door).nearby(commit.tree) or ()
+        return found
 
-    def _bases(self, commit: Commit) -> Iterator[tuple[Commit | None, str]]:
+    def _bases(self, commit: Commit, records: list[Record]) -> Iterator[tuple[Commit | None, str]]:
         """Where a landing of it may have started, and what the policy branch was called."""
-        for binding in self._submitted(commit):
-            if named := next(
-                (c for c in self._before(commit) if c.tree == binding.base_tree), None
-            ):
-                yield named, binding.target
-            elif binding.base_tree == EMPTY_TREE:
-                yield None, binding.target
+        bindings = dict.fromkeys(record.body.binding for record in of_kind(records, Submission))
+        for binding in bindings:
+            if not self._policy.asks_no_less(binding.target, self._question.branch):
+                continue
+            named = (one for one in self._before(commit) if one.tree == binding.base_tree)
+            if (base := next(named, None)) or binding.base_tree == EMPTY_TREE:
+                yield base, binding.target
         carries = any(gate.review and gate.review.binds_change for gate in self._gates)
         reach = range(MAX_CARRIED if carries else 1)
         for _, parent in zip(reach, self._first_parents(commit), strict=False):
@@ -138,7 +147,8 @@ class Provenance:
     def _landings(self, commit: Commit) -> Iterator[_Landing]:
         if self._needs_none(commit):
             yield _Landing(None)
-        yield from filter(None, (self._landing(commit, *start) for start in self._bases(commit)))
+        starts = self._bases(commit, self._records(commit))
+        yield from filter(None, (self._landing(commit, *start) for start in starts))
 
     def _landed(self, start: Commit) -> bool:
         """Depth first. Trees are counted, as a change and its revert could be repeated."""
@@ -169,14 +179,11 @@ class Provenance:
 
     def turned_down(self) -> Question | None:
         """The question on which `start` failed its judgment, unless it passed on another."""
-        start, blob = self._start, self._question.policy
-        seen = self._verdict(start, start, self._question.branch, blob) if self.reviewed else None
-        records = seen.evaluation.evidence.records if seen else ()
+        start, blob, failed = self._start, self._question.policy, None
+        records = self._records(start) if self.reviewed else []
         scoped = any(record.body.binding.intent for record in of_kind(records, Submission))
-        if not scoped and not (seen and seen.decision.holds("veto", None, None)):
-            return None
-        failed = None
-        for base, name in self._bases(start):
+        objected = any(record.body.objects for record in of_kind(records, Review))
+        for base, name in self._bases(start, records) if scoped or objected else ():
             verdict = self._verdict(start, base, name, blob)
             if verdict and not _causes(verdict):
                 return None
