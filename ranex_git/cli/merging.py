@@ -70,4 +70,6 @@ def merge(
         if verdict.passed:
             merging.advance(ctx.repo, question.target, old, question.commit)
             output.note(f"{sides.short(question.target)}: {old[:7]} -> {question.commit[:7]}")
+        elif verdict.outcome is Outcome.NOT_PROVEN and question.unshared:
+            output.note(f"other clones get this base once {sides.short(question.target)} is pushed")
         return output.report(verdict, as_json)

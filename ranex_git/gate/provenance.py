@@ -17,7 +17,6 @@ from ranex_git.gate.question import Question
 from ranex_git.gate.reading import Reader
 from ranex_git.gate.terms import terms_for
 from ranex_git.gate.verdict import Verdict
-from ranex_git.kernel.evaluate import Cause
 from ranex_git.kernel.records import Record, Review, Submission, of_kind
 from ranex_git.policy.model import PATH
 from ranex_git.store.changes import Change
@@ -36,9 +35,9 @@ class _Landing(NamedTuple):
     counts: bool = False  # towards DEPTH
 
 
-def _causes(verdict: Verdict) -> dict[str | None, Cause]:
+def _causes(verdict: Verdict) -> set[str]:
     """What blocks for want of a signature, or because of one."""
-    return {name: cause for name, cause in verdict.decision.causes if name in _SIGNED_FOR}
+    return _SIGNED_FOR.intersection(name for name, _ in verdict.decision.causes)
 
 
 class Provenance:
@@ -132,7 +131,30 @@ class Provenance:
             return _Landing(None)
         if today and not _causes(today):
             return _Landing(base, today.decision.holds("needed", "duty", self._duty))
-        return _Landing(base) if then and not _causes(then) else None
+        # A removed key can go on signing, so it is not believed against another landing.
+        stands = self.reviewed and then and not _causes(then) and commit.id not in self._leapt
+        return _Landing(base) if stands else None
+
+    @cached_property
+    def _leapt(self) -> set[str]:
+        """The commits near `start` that lie in the middle of a change that was reviewed."""
+        later = self._ctx.history.since(self._start.id, self._main) or []
+        line = [*[*self._first_parents(self._start)][::-1], self._start, *later[:MAX_WALK]]
+        places: dict[str, int] = {}
+        found: set[str] = set()
+        for end, commit in enumerate(line):
+            for review in of_kind(self._records(commit), Review):
+                begin = places.get(review.body.binding.base_tree, end)
+                found.update(one.id for one in line[begin + 1 : end])
+            places[commit.tree] = end
+        return found
+
+    def _rejected(self, commit: Commit, records: list[Record]) -> bool:
+        """For the policy branch, whatever was approved for another target."""
+        if not any(record.body.objects for record in of_kind(records, Review)):
+            return False
+        verdict = self._verdict(commit, commit, self._question.branch, self._question.policy)
+        return verdict is None or verdict.decision.holds("failing", "review")
 
     def _needs_none(self, commit: Commit) -> bool:
         ctx = self._ctx
@@ -147,7 +169,8 @@ class Provenance:
     def _landings(self, commit: Commit) -> Iterator[_Landing]:
         if self._needs_none(commit):
             yield _Landing(None)
-        starts = self._bases(commit, self._records(commit))
+        records = self._records(commit)
+        starts = () if self._rejected(commit, records) else self._bases(commit, records)
         yield from filter(None, (self._landing(commit, *start) for start in starts))
 
     def _landed(self, start: Commit) -> bool:
@@ -179,14 +202,16 @@ class Provenance:
 
     def turned_down(self) -> Question | None:
         """The question on which `start` failed its judgment, unless it passed on another."""
-        start, blob, failed = self._start, self._question.policy, None
+        start, failed = self._start, None
         records = self._records(start) if self.reviewed else []
+        if self._rejected(start, records):
+            base, _ = next(self._bases(start, records), (None, ""))
+            return self._question.on(base)
         scoped = any(record.body.binding.intent for record in of_kind(records, Submission))
-        objected = any(record.body.objects for record in of_kind(records, Review))
-        for base, name in self._bases(start, records) if scoped or objected else ():
-            verdict = self._verdict(start, base, name, blob)
+        for base, name in self._bases(start, records) if scoped else ():
+            verdict = self._verdict(start, base, name, self._question.policy)
             if verdict and not _causes(verdict):
                 return None
-            if verdict and Cause.FAILED in _causes(verdict).values():
+            if verdict and "scope" in _causes(verdict):
                 failed = failed or self._question.on(base)
         return failed

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ranex_git.errors import RanexError
 from ranex_git.gate import sides
 from ranex_git.gate.asking import ask, ask_update
-from ranex_git.gate.context import Context
+from ranex_git.gate.context import Context, InvalidPolicy
 from ranex_git.gate.question import Question
 from ranex_git.gate.sides import HEADS, TAGS, Side, Tip
 from ranex_git.gate.stacks import Stack
@@ -55,6 +55,14 @@ def _aim(ctx: Context, name: str | None, default: Callable[[Context], Side]) -> 
     return side, target or side.branch
 
 
+def _predates_name(ctx: Context, base: str, branch: str) -> bool:
+    """In a recovery it is the branch's own policy that lacks the name."""
+    blob = None if "ranex.recover" in ctx.repo.config else ctx.policy_blob(base)
+    with suppress(InvalidPolicy):
+        return blob is not None and not ctx.policy(blob, None).gates_for(branch)
+    return False
+
+
 def situate(ctx: Context, choice: Choice, commit: str) -> tuple[Side, str]:
     """The target's side, and the target."""
     side, target = _aim(ctx, choice.target, partial(sides.usual, candidate=commit))
@@ -66,6 +74,9 @@ def situate(ctx: Context, choice: Choice, commit: str) -> tuple[Side, str]:
         if tip and ctx.policy_blob(tip.commit):  # or the candidate's own policy would apply
             message = f"the base {choice.base} has no policy, and {tip.name} has one"
             raise RanexError(message, f"leave out --base, or rebase onto {tip.name}")
+    if target == side.branch and _predates_name(ctx, base, target):
+        message = f"the policy at {choice.base} has no gate for {sides.short(target)}"
+        raise RanexError(message, "if it had another name then: git -c ranex.branch=NAME ranex ...")
     return side.at(target, Tip(base, choice.base)), target
 
 
@@ -128,7 +139,7 @@ def select(ctx: Context, choice: Choice) -> Question:
         question = stack.question(commit) or question
     elif not choice.base and (tip := side.tip(target)) and tip.name == sides.short(target):
         ahead = question.base and sides.default_remote(ctx.repo)
-        question = question._replace(unshared=bool(ahead) and not choice.merged)
+        question = question._replace(unshared=bool(ahead))
     return question._replace(selector=tuple(words), head=head)
 
 
@@ -152,7 +163,8 @@ def select_span(
     if revisions is None:
         tip = side.tip(target)
         if tip is None:
-            raise RanexError(f"{target} cannot be found", side.fetch)
+            fix = side.fetch if target == side.branch else "check the name, or fetch it"
+            raise RanexError(f"{target} cannot be found", fix)
         return side, target, tip.commit, None
     old, dots, new = revisions.rpartition("..")
     start = ctx.repo.commit(old or "HEAD").id if dots else None

@@ -145,6 +145,46 @@ def test_what_a_leaver_approved_is_still_landed(world):
     assert "already landed" in work.lands("origin", f"{old}:refs/tags/v1")
 
 
+def test_a_leaver_cannot_approve_the_middle_of_a_landing_afterwards(world):
+    work = gated(world, REVIEW)
+    unseen = work.commit({"a": "unseen"})
+    work.ranex("submit")
+    whole = work.commit({"a": "1"})
+    land(work, REVIEW)
+    policy = held_policy(work)
+    policy["principals"]["judge"]["keys"] = [world.public("successor")]
+    amend(work, policy)
+    work.ranex("approve", unseen, "--base", f"{unseen}~", key="judge")
+    assert not tagged(work, unseen) and tagged(work, whole)
+
+
+def test_an_unsigned_commit_cannot_lift_the_protection_for_the_next(world):
+    work = gated(world, PROTECT)
+    true, forged = held_policy(work), held_policy(work)
+    del forged["gates"]["main"]["protect"]
+    work.commit({".ranex/policy.yaml": forged})
+    unseen = work.commit({"ci": "weakened"})
+    work.ranex("run", expect=3)
+    whole = work.commit({".ranex/policy.yaml": true, "ci": None, "a": "1"})
+    land(work, PROTECT)
+    work.commit({"a": "2"})
+    land(work, PROTECT)
+    assert not tagged(work, unseen) and tagged(work, whole)
+
+
+def test_an_approval_for_a_tag_does_not_lift_a_rejection_for_main(world):
+    work = gated(world, {**REVIEW, "review": {"by": ["judge", "ada"]}})
+    refused = work.commit({"a": "1"})
+    work.ranex("submit")
+    work.ranex("reject", key="ada")
+    work.commit({"a": "2"})
+    land(work, REVIEW)
+    work.ranex("submit", refused, "--target", "refs/tags/v1")
+    work.ranex("approve", refused, "--target", "refs/tags/v1", key="judge")
+    assert tagged(work, refused) and not tagged(work, refused, "v2")
+    assert work.causes(refused) == {"review": "failed"}
+
+
 def test_keys_that_an_unsigned_commit_enrolled_prove_no_landing(world):
     work = gated(world, REVIEW)
     true, forged = held_policy(work), held_policy(work)
@@ -192,6 +232,10 @@ def test_landings_outlive_the_name_of_their_branch(world):
     work.git("config", "ranex.branch", "trunk")
     assert tagged(work, first) and tagged(work, pulled, "v2")
     work.ranex("audit")
+    late = "verdict", "--base", first, pulled
+    assert "ranex.branch=NAME" in work.ranex(*late, expect=2).stderr
+    work.git("-c", "ranex.branch=main", "ranex", *late)
+    assert "main" not in work.ranex("audit", "--target", "release", expect=2).stderr
 
 
 @pytest.mark.parametrize("fault", ["review", "scope"])

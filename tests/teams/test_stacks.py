@@ -70,6 +70,19 @@ def test_a_reviewer_elsewhere_is_told_the_base_that_only_the_author_has(world):
     assert told(reviewer, *step[2:], expect=0)["outcome"] == "PASS"
 
 
+def test_a_merge_tells_a_reviewer_elsewhere_what_it_merges_into(world):
+    work = team(world)
+    merged(work, "a")
+    work.ranex("submit", "topic")
+    (step,) = told(work, "merge", "topic", expect=3)["next"]
+    work.git("push", "-q", "origin", "a", "topic", EVIDENCE)
+    reviewer = world.clone("reviewer", key="bob")
+    reviewer.ranex(*step[2:])
+    for clone in reviewer, work:
+        clone.ranex("sync")
+    work.ranex("merge", "topic")
+
+
 def test_submitting_before_committing_does_not_undo_the_landing_below(world):
     work = team(world, hooks=True)
     merged(work, "a")
