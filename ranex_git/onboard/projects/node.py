@@ -5,7 +5,7 @@ from typing import Any
 
 from ranex_git.onboard.projects import shell
 from ranex_git.onboard.projects.node_scripts import Manager, Scripts
-from ranex_git.onboard.projects.project import NO_REPORT, Project, Proposal, claim, table
+from ranex_git.onboard.projects.project import Project, Proposal, claim, table
 
 _LOCKS = {
     "pnpm-lock.yaml": Manager.PNPM,
@@ -55,15 +55,14 @@ def propose(project: Project) -> Iterator[Proposal]:
     scripts = Scripts(table(package, "scripts"), manager)
     install = _install(project, manager)
     if scripts.can_fail("test"):
-        runner, run, caveats = scripts.reporting("test")
-        what = f"which runs {runner}" if runner else f"whose runner is unknown: {NO_REPORT}"
+        found = scripts.reporting("test")
         yield claim(
             "tests",
-            "; ".join([f"the `test` script of package.json, {what}", *caveats]),
-            setup=" && ".join([install, *(runner.setup if runner else ())]),
+            f"the `test` script of package.json, {found.reason}",
+            setup=" && ".join([install, *found.setup]),
             keep=_keep(project, package, manager),
-            run=run,
-            report=runner and runner.report,
+            run=found.command,
+            report=found.report,
             # With CI set, runners do not watch, prompt or write snapshots.
             env=["CI=true"],
         )

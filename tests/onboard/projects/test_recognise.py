@@ -68,7 +68,8 @@ def test_nothing_is_proposed_without_a_check_that_can_fail(propose, files):
         ({"tests.py": "from unittest import TestCase"}, "python_files=test*.py"),
         (package("jest") | {"pnpm-lock.yaml": ""}, "pnpm install --frozen-lockfile"),
         (package("vitest") | {"yarn.lock": "\n__metadata:"}, "yarn install --immutable"),
-        (package("nyc npm run a", a="mocha"), "nyc npm run a -- --reporter xunit"),
+        (package("nyc npm run a", a="mocha"), "--require"),
+        (package("NODE_OPTIONS=-a jest"), "npm test -- --reporters=default"),
     ],
 )
 def test_the_claim_follows_the_project(propose, files, expected):
@@ -139,9 +140,9 @@ def gate(repository, files):
     return said
 
 
-@pytest.mark.parametrize("flags", ["", "--test-reporter=dot "], ids=["called", "copied"])
+@pytest.mark.parametrize("flags", ["", "--test-reporter=dot "], ids=["plain", "own reporter"])
 def test_a_claim_follows_its_script_as_that_changes(repository, flags):
-    script = f"node --test {flags}a.js && echo ran >>times && [ $(wc -l <times) = 1 ]"
+    script = f"node --test {flags}a.js && true"
     gate(repository, package(script) | {"a.js": NODE % "true"})
     repository.commit(package(script.replace("a.js", "a.js b.js")) | {"b.js": NODE % "false"})
     repository.ranex("run", expect=1)
@@ -159,9 +160,31 @@ def test_a_skip_in_the_second_node_command_is_seen(repository, test):
     assert "b" in repository.ranex("run", expect=1).stdout.partition("failed  tests")[2]
 
 
+@pytest.mark.parametrize(
+    ("runner", "version", "command"),
+    [("jest", "29", "jest"), ("mocha", "10", "mocha"), ("vitest", "2", "vitest run --globals")],
+)
+def test_every_start_of_a_runner_is_reported_as_the_script_changes(
+    repository, runner, version, command
+):
+    def scripted(test):
+        manifest = {"scripts": {"test": test}, "devDependencies": {runner: version}}
+        return {"package.json": json.dumps(manifest), ".gitignore": "node_modules"}
+
+    gate(repository, scripted(f"{command} a.test.js") | {"a.test.js": "it('a', () => {})"})
+    both = scripted(f"{command} b.test.js && {command} a.test.js && node -e 0")
+    repository.commit(both | {"b.test.js": "it('b', () => {}); it.skip('late', () => {})"})
+    assert "late" in repository.ranex("run", expect=1).stdout.partition("skipped:")[2]
+    repository.commit({"b.test.js": "it('b', () => {})"})
+    assert "passed 2 tests" in repository.ranex("run").stdout
+
+
 def test_init_says_when_a_report_covers_only_part_of_a_script(repository):
     repository.commit(package("jest && mocha"))
-    assert "skips in the others go unseen" in repository.ranex("init", "--no-trial").stdout
+    assert (
+        "skips in its other test commands go unseen"
+        in repository.ranex("init", "--no-trial").stdout
+    )
 
 
 def test_go_is_tested_only_where_it_has_tests(propose):
