@@ -13,6 +13,7 @@ from ranex_git.gate import running
 from ranex_git.gate.pending import Options
 from ranex_git.gate.verdict import Verdict
 from ranex_git.kernel.records import Run
+from ranex_git.records import sshsig
 from ranex_git.render import runs, text
 from ranex_git.text import printable, some
 
@@ -104,6 +105,9 @@ def run(
     theirs = {name: by for name, by in allowed.items() if by and principal not in by}
     if options.implied:
         names, theirs = [name for name in names if name not in theirs], {}
+    if not principal and not options.force:  # those records count once the key is enrolled
+        mine, refused = sshsig.fingerprint(signer.public), verdict.evaluation.evidence.rejections
+        names = [n for n in names if not any((r.claim, r.signer) == (n, mine) for r in refused)]
     for name, by in theirs.items():
         message = f"{name} counts only when run by {some(sorted(by))}"
         output.warn(RanexError(f"{message}, and this key is {principal}'s"))

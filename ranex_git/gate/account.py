@@ -242,7 +242,8 @@ def rejections(verdict: Verdict) -> list[RejectionData]:
 def account(verdict: Verdict, proof: bool = True) -> Account:
     question, evidence = verdict.question, verdict.evaluation.evidence
     causes = findings(verdict)
-    planned = steps(verdict, causes)
+    first = Verdict(verdict.ctx, question.below, verdict.notes) if question.below else None
+    planned = steps(first, findings(first)) if first else steps(verdict, causes)
     told: Account = {
         "outcome": verdict.outcome.value,
         "subject": {

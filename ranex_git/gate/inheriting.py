@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from ranex_git.gate.lineage import change_key, keyed
 from ranex_git.gate.reading import Reader
 from ranex_git.gate.verdict import Verdict
-from ranex_git.kernel.records import Signed, Submission, of_kind
+from ranex_git.kernel.records import Binding, Signed, Submission, of_kind
 from ranex_git.store import journal
 from ranex_git.store.changes import Change
 
-# Names in a worktree's journal. The first is followed by the intent's id.
-ACCEPTED, SUBMITTED = "intent ", "a submission"
+# Names in a worktree's journal. The first two are followed by the intent's id.
+ACCEPTED, USED, SUBMITTED = "intent ", "submitted under ", "a submission"
 MAX_REBASE = 100  # commits that the base may have moved by
 
 
@@ -38,47 +38,53 @@ def _submissions(verdict: Verdict, keys: Iterable[str]) -> list[Signed[Submissio
     return of_kind([record for key in keys for record in reader.at(key).records], Submission)
 
 
-def _before_rebase(verdict: Verdict) -> list[Signed[Submission]]:
-    """This branch's last submission on an earlier base, unless that work has landed since."""
+def _before_rebase(verdict: Verdict) -> str | None:
+    """That of this branch's last submission on an earlier base, unless work under it has landed."""
     repo, question = verdict.ctx.repo, verdict.question
-    if question.base is None or not verdict.decision.holds("in_review", None):
-        return []
+    if question.base is None:
+        return None
     walk = verdict.ctx.history.commits("--first-parent", f"-n{MAX_REBASE}", question.base)
     found = _submissions(verdict, branch_keys(verdict, *(one.commit.tree for one in walk[1:])))
-    last = max(found, key=lambda record: record.time, default=None)
-    if last is None or not repo.objects.resolve(last.body.binding.tree):
-        return []
-    then = last.body.binding
-    meant, landed = (Change(repo, then.base_tree, t).paths for t in (then.tree, question.base_tree))
-    return [last] if set(meant) - set(landed) else []
+    bindings = [record.body.binding for record in sorted(found, key=lambda record: record.time)]
+    last = bindings[-1].intent if bindings else None
+
+    def landed(then: Binding) -> bool:
+        meant, since = (Change(repo, then.base_tree, t) for t in (then.tree, question.base_tree))
+        return bool(repo.objects.resolve(then.tree)) and set(meant.paths) <= set(since.paths)
+
+    return last if last and not any(landed(one) for one in bindings if one.intent == last) else None
 
 
 def last_submission(verdict: Verdict) -> Submission | None:
     found = of_kind(verdict.evaluation.evidence.records, Submission)
     if not found:
         keys = (*commit_keys(verdict), *branch_keys(verdict, verdict.question.base_tree))
-        found = _submissions(verdict, keys) or _before_rebase(verdict)
+        found = _submissions(verdict, keys)
     target = verdict.question.target
     found.sort(key=lambda record: (record.body.binding.target == target, record.time))
     return found[-1].body if found else None
 
 
 def _just_accepted(verdict: Verdict) -> str | None:
-    """The one intent accepted in this worktree since it last submitted anything."""
-    pages = journal.pages(verdict.ctx.repo, verdict.ctx.worktree)
-    since = max((page.times.get(SUBMITTED, 0) for page in pages), default=0)
+    """The one intent accepted here since this worktree last submitted, if no other has taken it."""
+    pages = journal.pages(verdict.ctx.repo)
+    ours = [page for page in pages if page.worktree == verdict.ctx.worktree]
+    since = max((page.times.get(SUBMITTED, 0) for page in ours), default=0)
     accepted = {
-        name.removeprefix(ACCEPTED)
-        for page in pages
+        blob
+        for page in ours
         for name, time in page.times.items()
-        if name.startswith(ACCEPTED) and time > since
+        if (blob := name.removeprefix(ACCEPTED)) != name and time > since
+        if all(other.times.get(USED + blob, 0) < time for other in pages)
     }
     return accepted.pop() if len(accepted) == 1 else None
 
 
 def intent(verdict: Verdict) -> str | None:
-    """That of the change's last submission, or else the one just accepted."""
+    """That of the change's last submission, or the one just accepted, or else the branch's."""
     last = last_submission(verdict)
     if last and last.binding.intent:
         return last.binding.intent
-    return _just_accepted(verdict) if verdict.decision.holds("in_review", None) else None
+    if not verdict.decision.holds("in_review", None):
+        return None
+    return _just_accepted(verdict) or (None if last else _before_rebase(verdict))

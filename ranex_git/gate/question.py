@@ -33,6 +33,7 @@ class Question(NamedTuple):
     selector: tuple[str, ...] = ()  # the arguments that put this question to a command
     head: str | None = None  # the commit that HEAD stood for, if the selector leaves it out
     unshared: bool = False  # the base is a landing that the remote does not have yet
+    below: "Question | None" = None  # an unproven change, under landings that end at this commit
 
     @property
     def portable_selector(self) -> tuple[str, ...]:

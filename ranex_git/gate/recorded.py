@@ -77,6 +77,7 @@ def decode(line: bytes) -> Recorded | None:
         return None
     asked = data["question"]
     update = asked["update"] and Update(**asked["update"])
+    fields: dict[str, Any] = {**asked, "basis": Basis(asked["basis"]), "update": update}
     decided: Decided = {
         "outcome": data["outcome"],
         "causes": [(found["claim"], found["cause"]) for found in data["causes"]],
@@ -84,7 +85,7 @@ def decode(line: bytes) -> Recorded | None:
         "judged": data["judged"],
     }
     return Recorded(
-        Question(**{**asked, "basis": Basis(asked["basis"]), "update": update}),
+        Question(**fields),
         Past(data["lines"], data["lineage"]),
         decided,
         *(data[field] for field in ("rules", "digest", "worktree", "time", "proof", "target_at")),

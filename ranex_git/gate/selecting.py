@@ -136,7 +136,10 @@ def select(ctx: Context, choice: Choice) -> Question:
         words.append("--merged")
     question = ask(ctx, side, commit, target)
     if stack := unpushed(ctx, choice, side, question):
-        question = stack.question(commit) or question
+        below = stack.below()
+        question = (stack.question(commit) or question)._replace(
+            below=below and below._replace(selector=(below.commit,))
+        )
     elif not choice.base and (tip := side.tip(target)) and tip.name == sides.short(target):
         ahead = question.base and sides.default_remote(ctx.repo)
         question = question._replace(unshared=bool(ahead))

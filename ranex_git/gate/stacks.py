@@ -83,6 +83,11 @@ class Stack:
         # A failure there may be mended further up, so that is no reason to stop at it.
         return gap if gap and gap.outcome is Outcome.NOT_PROVEN else None
 
+    def below(self) -> Question | None:
+        """The question that blocks, if it is about an earlier commit than the tip."""
+        blocking = self.verdicts()[-1].question
+        return blocking if blocking.commit != self._whole.question.commit else None
+
     def verdicts(self) -> list[Verdict]:
         """Consecutive landings that each pass, or the verdict that blocks."""
         tip = self._whole.question.commit

@@ -53,21 +53,17 @@ def _repairs_reviewed(verdict: Verdict) -> bool:
     return reviewed and inheriting.last_submission(verdict) is not None
 
 
-def check_is_own_work(verdict: Verdict, intent: bytes | None) -> None:
-    """A branch with no commit yet stands on a landing, which another intent would undo."""
+def check_is_own_work(verdict: Verdict) -> None:
+    """A branch with no commit yet stands on a landing, which a new submission could undo."""
     ctx, question = verdict.ctx, verdict.question
-    submitted = submitted_intents(verdict)
-    if not (question.head and verdict.passed and submitted):
+    if question.below:
+        message = f"{question.below.commit[:7]} lacks proof, and the landings after it have theirs"
+        raise RanexError(message, f"git ranex submit {question.below.commit}")
+    branch = ctx.repo.symbolic("HEAD") if question.head else None
+    if not branch or branch == question.target or question.target != question.branch:
         return
-    if (object_id("blob", intent) if intent else None) in submitted:
-        return
-    branch, target = ctx.repo.symbolic("HEAD"), ctx.repo.ref(question.target)
-    if (
-        branch
-        and branch != question.target
-        and target
-        and ctx.history.contains(target, question.head)
-    ):
+    local = verdict.passed and submitted_intents(verdict) and ctx.repo.ref(question.target)
+    if question.landed or (local and ctx.history.contains(local, question.commit)):
         message = f"{short(branch)} has no commit that {short(question.target)} lacks"
         raise RanexError(message, "commit your work, then submit it")
 
@@ -84,5 +80,6 @@ def submit(verdict: Verdict, signer: Signs, intent: bytes | None, context: str |
     heirs = dict.fromkeys([*commits[:1], *commits[-1:], *here])
     made = filing.sign(verdict.ctx, signer, (*judgment_keys(verdict.terms), *heirs), body)
     made = made._replace(claim=inheriting.SUBMITTED, attachments=[intent] if intent else ())
+    used = [made._replace(claim=inheriting.USED + blob)] if blob else []
     latest = [] if _repairs_reviewed(verdict) else [made._replace(claim="review")]
-    filing.save(verdict.ctx, [made, *latest])
+    filing.save(verdict.ctx, [made, *latest, *used])

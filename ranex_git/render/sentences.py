@@ -254,6 +254,8 @@ def remarks(told: Account) -> list[str]:
             found.append(
                 f"if no owner's key is left, here and on any server with the hook: {RECOVER}"
             )
+    if any(one["detail"].get("report") == "missing" for one in told["causes"]):
+        found.append("if the claim needs another command to get its report, amend the policy first")
     if told["subject"]["landed"] and told["outcome"] == "NOT_PROVEN":
         found.append("if another clone proved it, `git ranex sync` fetches that proof")
     if told["self_approval"]:

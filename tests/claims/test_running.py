@@ -225,3 +225,10 @@ def test_the_placeholder_in_a_printed_excuse_is_not_signed(world):
     assert len(work.note()) == 1
     work.ranex(*printed, "The mirror was down")
     assert len(work.note()) == 2
+
+
+def test_a_key_that_is_not_enrolled_runs_a_claim_once(world):
+    work = world.gated()
+    ran = [started(work.ranex("run", key="laptop", expect=3)) for _ in range(2)]
+    assert ran == [["tests"], []]
+    assert started(work.ranex("run")) == ["tests"]

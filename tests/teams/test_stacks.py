@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from support.reviewing import INTENT, answer, policy, review, submit_intent, team, told
+from support.reviewing import INTENT, answer, policy, review, saved, submit_intent, team, told
 from support.sharing import EVIDENCE
 
 
@@ -38,7 +38,8 @@ def test_a_commit_under_a_landing_is_the_one_that_the_push_asks_about(world):
     direct = work.commit({"README": "Typed on main"})
     for name in "bc":
         merged(work, name)
-    assert work.verdict()["outcome"] == "NOT_PROVEN"
+    assert work.verdict()["next"][-1] == ["git", "ranex", "submit", direct]
+    assert f"submit {direct}" in work.ranex("submit", expect=2).stderr
     for key in "dev", "bob":
         *_, line = (x for x in work.blocked().splitlines() if x.startswith("next: "))
         assert direct in line
@@ -83,16 +84,31 @@ def test_a_merge_tells_a_reviewer_elsewhere_what_it_merges_into(world):
     work.ranex("merge", "topic")
 
 
-def test_submitting_before_committing_does_not_undo_the_landing_below(world):
+@pytest.mark.parametrize("pushed", [False, True])
+def test_submitting_before_committing_undoes_no_landing_and_drops_no_intent(world, pushed):
     work = team(world, hooks=True)
     merged(work, "a")
+    if pushed:
+        work.lands()
     work.git("switch", "-qc", "b")
-    intent = world.root / "intent.json"
-    intent.write_text(json.dumps(INTENT))
-    assert "no commit that main lacks" in work.ranex("submit", "--intent", intent, expect=2).stderr
+    intent = saved(world, "intent.json", INTENT)
+    work.ranex("intent", "accept", intent, key="bob")
+    for named in (), ("--intent", intent):
+        assert "no commit that main lacks" in work.ranex("submit", *named, expect=2).stderr
     work.lands("origin", "main")
-    work.commit({"src/limit.py": "LIMIT = 5"})
-    work.ranex("submit", "--intent", intent)
+    work.commit({"outside": "the scope"})
+    assert INTENT["title"] in work.ranex("submit", expect=1).stderr
+
+
+def test_an_intent_that_another_worktree_took_is_not_offered_again(world):
+    work = team(world)
+    intent = saved(world, "intent.json", INTENT)
+    work.ranex("intent", "accept", intent, key="bob")
+    work.git("worktree", "add", "-q", "../agent", "-b", "agent")
+    work.ranex("submit", "--intent", intent, cwd=world.root / "agent")
+    work.git("switch", "-q", "main")
+    work.commit({"README": "Mine"}, "--date=1700000000 +0000")
+    assert INTENT["title"] not in work.ranex("submit").stderr
 
 
 @pytest.mark.parametrize("landed", [False, True])
@@ -101,6 +117,9 @@ def test_a_branch_keeps_its_intent_through_a_rebase_and_squash_until_it_lands(wo
     submit_intent(work)
     if landed:
         review(work, answer())
+        work.commit({"discarded": "1"})
+        work.ranex("submit", expect=1)
+        work.git("reset", "-q", "--hard", "HEAD~")
         work.ranex("merge", "topic")
     merged(work, "other")
     work.git("switch", "-q", "topic")

@@ -87,9 +87,9 @@ def submit(
     if asked.head and ctx.repo.has_uncommitted_work():
         output.note("uncommitted changes are not part of what is submitted")
     before = Verdict(ctx, asked)
+    submitting.check_is_own_work(before)
     chosen = named or inheriting.intent(before) or "none"
     wording = None if chosen == "none" else submitting.read_intent(ctx, chosen)
-    submitting.check_is_own_work(before, wording)
     if wording and not named:
         output.note(f"intent: {json.loads(wording)['title']} (name another with --intent)")
     signer = signing.signer(before, key)
