@@ -22,6 +22,13 @@ STEERING = (
 # `python -c` and `python -m` would import the candidate's `json.py`.
 ENVIRONMENT = ("PYTHONSAFEPATH=1",)
 _BETWEEN_WORDS = r"""[\s;&|<>()`'"=@]+"""
+# These take what they run from the project in the current folder, without being given a file.
+_LAUNCHER = re.compile(
+    r"(?:^|[;&|(`\n])\s*(?:(?:\w+=\S*|env|exec)\s+)*(?:[^\s;&|(`]*/)?"
+    r"(make|just|tox|nox|npx|npm|pnpm|yarn|bunx?|(?:uv|poetry|pdm|pipenv|hatch|cargo|go) run"
+    r"|bundle exec)(?!\S)"
+)
+_QUOTED = r"""'[^']*'|"[^"]*\""""
 
 
 def _authors_file(verdict: Verdict, word: str) -> bool:
@@ -43,6 +50,11 @@ def _authors_file(verdict: Verdict, word: str) -> bool:
 
 def check_command(verdict: Verdict, command: str) -> None:
     """A script or prompt in the checkout is the author's, or can load something that is."""
+    if launcher := _LAUNCHER.search(re.sub(_QUOTED, "_", command)):
+        raise RanexError(
+            f"`{launcher[1]}` obeys files that the author of the change controls",
+            "install the judge outside the repository, and start it directly",
+        )
     for word in re.split(_BETWEEN_WORDS, command):
         if word and _authors_file(verdict, word):
             raise RanexError(

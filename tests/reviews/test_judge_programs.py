@@ -128,10 +128,14 @@ def test_the_author_cannot_supply_the_judge(world):
         "sh linked/judge.sh",
         f"sh {work.path}/judge.sh",
         'model -p "$(cat prompt.md)"',
+        "make -s judge",
+        "cat | QUIET=1 npx model",
+        "/usr/bin/uv run model",
     ]:
         done = work.ranex("review", "--judge", command, key="bob", expect=2)
         assert "the author of the change controls" in done.stderr
     assert judge(work, f'grep -q good "$PWD"/state.txt && {APPROVE}')["outcome"] == "PASS"
+    assert judge(work, f": 'Be strict; make sure' && {APPROVE}")["outcome"] == "PASS"
 
 
 def test_a_judge_kept_with_the_policy_serves_until_a_change_touches_it(world):
