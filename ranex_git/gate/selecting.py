@@ -120,7 +120,9 @@ def unpushed(ctx: Context, choice: Choice, side: Side, question: Question) -> St
     if not (asked.reviews or asked.protected) or not ctx.history.contains(local, commit):
         return None
     whole = Verdict(ctx, question)
-    return None if whole.passed else Stack(side, whole, base)
+    with suppress(RanexError):  # a broken commit on the way leaves them one change, which blocks
+        return None if whole.passed else Stack(side, whole, base)
+    return None
 
 
 def select(ctx: Context, choice: Choice) -> Question:

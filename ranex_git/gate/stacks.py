@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from ranex_git.errors import RanexError
 from ranex_git.gate.asking import ask
 from ranex_git.gate.question import Question, Ungated
 from ranex_git.gate.sides import Side, Tip
@@ -94,4 +95,7 @@ class Stack:
         if tip in self._passed or not self._chain:
             return self._landings(tip) or [self._whole]
         start = self._open_from(tip)
-        return [self._gap(start) or self._verdict(tip, start) or self._whole]
+        with suppress(RanexError):  # a commit on the way may have no policy to judge by
+            if gap := self._gap(start):
+                return [gap]
+        return [self._verdict(tip, start) or self._whole]
