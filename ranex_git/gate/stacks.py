@@ -20,9 +20,7 @@ class Stack:
         self._ctx, self._side, self._whole, self._old = whole.ctx, side, whole, old
         chain = self._ctx.history.since(old, whole.question.commit) or []
         self._chain = chain if len(chain) > 1 else []
-        self._passed: dict[
-            str, tuple[str, Verdict]
-        ] = {}  # a landing's end, to its base and verdict
+        self._passed: dict[str, tuple[str, Verdict]] = {}  # a landing's end, to its base
         self._reached: dict[str, str] = {}  # each commit, to the last landing's end before it
         by_tree, latest = {self._ctx.objects.commit(old).tree: old}, old
         for commit in self._chain:
@@ -68,7 +66,7 @@ class Stack:
         """A commit as the end of its own landing, if that begins later than the stack does."""
         base = self._passed[commit][0] if commit in self._passed else self._open_from(commit)
         verdict = self._verdict(commit, base) if base != self._old else None
-        return verdict.question if verdict else None
+        return verdict.question._replace(behind=self._whole.question.behind) if verdict else None
 
     def _gap(self, start: str) -> Verdict | None:
         """The unproven change after `start`, if submitted landings lead from it to the tip."""
