@@ -43,8 +43,10 @@ def targets(folder: str) -> Iterator[str]:
 
 def named(text: str) -> set[str]:
     """The `bin` folders that a text may mean: each path is taken for an environment, or in one."""
-    paths = map(os.path.expanduser, re.findall(r"(?<![\w./])~?/[^\s'\"=:;,()]+", text))
-    return {re.sub(r"(/bin(/[^/]*)?|/)?$", "/bin", path, count=1) for path in paths}
+    exact = re.findall(r"(?<![\w.])~?/[^\s'\"=:;]*/bin(?=/)", text)
+    others = re.findall(r"(?<![\w./])~?/[^\s'\"=:;,()]+", text)
+    guessed = (re.sub(r"(/bin(/[^/]*)?|/)?$", "/bin", path, count=1) for path in others)
+    return set(map(os.path.expanduser, (*exact, *guessed)))
 
 
 def _program_folders(env: Mapping[str, str], command: Sequence[str]) -> Iterator[str]:

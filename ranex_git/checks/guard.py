@@ -62,7 +62,7 @@ def _is_python(entry: os.DirEntry[str]) -> bool:
 def _evades(command: str, wording: str, install: Install) -> bool:
     """Whether a command or its scripts start this environment with the tripwire left out."""
     drops = re.search(rf"PYTHONPATH|\benv -i|{_ISOLATED}", wording)
-    if drops and install.programs in editable.named(wording):
+    if drops and (install.programs in wording or install.programs in editable.named(wording)):
         return True
     has_python = os.path.exists(f"{install.programs}/python3")
     return has_python and bool(re.search(rf"(?<![\w/]){_ISOLATED}", command))

@@ -122,6 +122,17 @@ def test_an_environment_that_only_a_script_names(bench, isolation, home):
     assert [way for way in ways if passes(bench, way)] == ["sh harmless.sh"]
 
 
+@pytest.mark.parametrize(("name", "on_path"), [("my env", True), ("env,2", False)])
+def test_an_environment_with_an_odd_path(bench, isolation, tmp_path, monkeypatch, name, on_path):
+    programs = tmp_path / name / "bin"
+    install(bench, tmp_path / "env").parent.rename(programs.parent)
+    if on_path:
+        monkeypatch.setenv("PATH", str(programs), prepend=":")
+    way = f"'{programs}/python' -I {IMPORT}"
+    assert bench.clone.call("sh", "-c", way).returncode == 0
+    assert not passes(bench, way)
+
+
 def test_an_environment_that_points_at_another_checkout(bench, isolation, tmp_path):
     programs = install(bench, tmp_path / "env")
     bench.clone.commit()
