@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 
 from ranex_git.checks import editable, environment, files, places, process, retention, sandbox
 from ranex_git.checks.checkout import Checkout
@@ -56,12 +57,15 @@ class Workspace:
         self._guard.check(self.checkout.root, self.checkout.links)
         return code
 
+    @cached_property
+    def _mirrored(self) -> set[str]:
+        words = (*self._claim.setup, *self._claim.run)
+        return {one.worktree for one in editable.installs(self._env, words, self.source.worktrees)}
+
     def _run_sandboxed(
         self, command: Command, network: bool, out: Sink, err: Sink | None
     ) -> int | None:
-        words = (*self._claim.setup, *self._claim.run)
-        mirrored = {i.worktree for i in editable.installs(self._env, words, self.source.worktrees)}
-        checkout = self.checkout
+        checkout, mirrored = self.checkout, self._mirrored
         wrapper = sandbox.wrapper(self.source, checkout.root, checkout.lenders, mirrored, network)
         try:
             return process.run(command._replace(wrapper=wrapper), self._mark, self.watch, out, err)

@@ -74,7 +74,7 @@ class _Auditor:
         """The policy branch may have had another name, if that name's gates asked no less."""
         if question.target == self._target:
             return self._target != self._side.branch or question.branch == self._target
-        if self._target != self._side.branch or question.target != question.branch:
+        if not self._route.aims_here(question):
             return False
         return self._ctx.policy(question.policy, None).asks_no_less(question.target, self._target)
 

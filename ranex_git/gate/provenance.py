@@ -59,9 +59,10 @@ class Provenance:
         return self._ctx.notes()
 
     @cached_property
-    def _known(self) -> list[Commit]:
+    def _known(self) -> dict[str, Commit]:
         """Newest first."""
-        return [one.commit for one in self._ctx.history.commits(f"-n{MAX_WALK}", self._start.id)]
+        listed = self._ctx.history.commits(f"-n{MAX_WALK}", self._start.id)
+        return {one.commit.id: one.commit for one in listed}
 
     @cached_property
     def _founding(self) -> str | None:
@@ -72,12 +73,11 @@ class Provenance:
         """Most landings start at a parent, and then git is not asked for a list."""
         if not self._ctx.repo.shallow:
             yield from map(self._ctx.objects.commit, commit.parents)
-        yield from dropwhile(lambda one: one.id not in commit.parents, self._known)
+        yield from dropwhile(lambda one: one.id not in commit.parents, self._known.values())
 
     def _first_parents(self, commit: Commit) -> Iterator[Commit]:
-        known = {one.id: one for one in self._known}
-        while commit.parents and commit.parents[0] in known:
-            yield (commit := known[commit.parents[0]])
+        while commit.parents and commit.parents[0] in self._known:
+            yield (commit := self._known[commit.parents[0]])
 
     def _verdict(
         self, commit: Commit, base: Commit | None, name: str, policy: str | None

@@ -36,10 +36,10 @@ class Route:
         for place, listed in enumerate(self.line):
             self._by_tree.setdefault(listed.commit.tree, []).append(place)
         stored = (old for listed in asked for old in self._on(listed.commit.tree) if old)
-        seen_at = {old.target_at for old in stored if self._aims_here(old.question)}
+        seen_at = {old.target_at for old in stored if self.aims_here(old.question)}
         self._stops = sorted(place for oid, place in self._by_id.items() if oid in seen_at)
 
-    def _aims_here(self, question: Question) -> bool:
+    def aims_here(self, question: Question) -> bool:
         """The policy branch may have had another name."""
         renamed = self._target == self._branch and question.target == question.branch
         return renamed or question.target == self._target
@@ -62,7 +62,7 @@ class Route:
             base = old.question.base
             if not (old.passed and base and base == old.target_at and base not in on_line):
                 continue
-            here = self._aims_here(old.question) and old.question.commit == commit.id
+            here = self.aims_here(old.question) and old.question.commit == commit.id
             merged_in = here and ctx.objects.resolve(base) and ctx.history.contains(commit.id, base)
             if merged_in and not ctx.history.on_first_parents(commit.id, base):
                 return base

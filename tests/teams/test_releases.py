@@ -66,14 +66,20 @@ def test_an_old_landing_is_tagged_though_its_protected_file_has_changed_since(wo
     work.lands("origin", "main~:refs/tags/v1", "main~2:refs/tags/v0")
 
 
-def test_a_landing_that_a_pull_moved_to_a_second_parent_is_still_landed(world):
-    work = gated(world, REVIEW)
+def pulled_over(work):
+    """A landing that the next one, a pull, has as its second parent."""
     first = work.commit({"a": "1"})
     land(work, REVIEW)
     work.git("reset", "-q", "--hard", "HEAD~")
     work.commit({"b": "1"})
     work.git("pull", "--no-rebase", "--no-edit")
     land(work, REVIEW)
+    return first
+
+
+def test_a_landing_that_a_pull_moved_to_a_second_parent_is_still_landed(world):
+    work = gated(world, REVIEW)
+    first = pulled_over(work)
     assert "already landed" in work.lands("origin", f"{first}:refs/tags/v1")
 
 
@@ -217,12 +223,7 @@ def test_what_came_before_review_was_turned_on_needs_none(world):
 
 def test_landings_outlive_the_name_of_their_branch(world):
     work = gated(world, REVIEW)
-    first = work.commit({"a": "1"})
-    land(work, REVIEW)
-    work.git("reset", "-q", "--hard", "HEAD~")
-    work.commit({"b": "1"})
-    work.git("pull", "--no-rebase", "--no-edit")
-    land(work, REVIEW)
+    first = pulled_over(work)
     pulled = work.git("rev-parse", "HEAD")
     policy = held_policy(work)
     policy["gates"]["main"]["refs"].append("refs/heads/trunk")
