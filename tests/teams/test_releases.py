@@ -221,6 +221,35 @@ def test_what_came_before_review_was_turned_on_needs_none(world):
     assert tagged(work, "main~")
 
 
+def test_review_that_no_owner_turned_on_again_excuses_nothing_before_it(world):
+    work = gated(world, REVIEW)
+    true, forged = held_policy(work), held_policy(work)
+    del forged["gates"]["main"]["review"]
+    base = work.commit({".ranex/policy.yaml": forged, "a": "unseen"})
+    unseen = work.commit({".ranex/policy.yaml": true})
+    work.ranex("submit", "--base", base)
+    work.ranex("run", expect=3)
+    whole = work.commit({"a": "1"})
+    land(work, REVIEW)
+    work.commit({"a": "2"})
+    land(work, REVIEW)
+    assert not tagged(work, unseen) and tagged(work, whole)
+
+
+def test_a_submission_to_a_gate_that_asks_less_proves_no_landing(world):
+    work = gated(world, REVIEW)
+    policy = held_policy(work)
+    policy["gates"]["lax"] = {"refs": ["refs/heads/lax"], "require": ["tests"]}
+    amend(work, policy)
+    unseen = work.commit({"a": "unseen"})
+    work.ranex("submit", "--target", "lax")
+    whole = work.commit({"a": "1"})
+    land(work, REVIEW)
+    work.commit({"a": "2"})
+    land(work, REVIEW)
+    assert not tagged(work, unseen) and tagged(work, whole)
+
+
 def test_landings_outlive_the_name_of_their_branch(world):
     work = gated(world, REVIEW)
     first = pulled_over(work)
