@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import subprocess
 
@@ -36,7 +37,8 @@ def browse(page, folder, width=1000, dark=False):
     (folder / "frame.html").write_text(_FRAME.replace("WIDTH", str(width)))
     done = subprocess.run(
         [
-            *(need("chromium"), "--headless", "--no-sandbox", "--disable-gpu", "--dump-dom"),
+            *(need("chromium"), "--headless", "--disable-gpu", "--dump-dom"),
+            *(["--no-sandbox"] if os.geteuid() == 0 else []),  # it cannot start as root otherwise
             *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"),
             *("--allow-file-access-from-files", f"--user-data-dir={folder / 'profile'}"),
             f"--blink-settings=preferredColorScheme={int(not dark)}",
