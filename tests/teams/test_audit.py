@@ -132,8 +132,8 @@ def test_other_rules_show_as_a_changed_evaluator(work, tmp_path):
 
     package = tmp_path / "later" / "ranex_git"
     shutil.copytree(ranex_git.__path__[0], package)
-    schemas = next(p for p in (package / "schemas", package.parent / "schemas") if not p.exists())
-    shutil.copytree(f"{ranex_git.__path__[0]}/../schemas", schemas)
+    if not (package / "schemas").exists():  # a checkout keeps them beside the package
+        shutil.copytree(f"{ranex_git.__path__[0]}/../schemas", package / "schemas")
     later = {"PYTHONPATH": str(package.parent)}
     rules = package / "kernel/rules.pl"
     rules.write_text(rules.read_text() + "% reworded\n")
